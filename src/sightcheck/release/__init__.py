@@ -1,0 +1,1 @@
+"""The registry, the gate and Kubernetes."""
