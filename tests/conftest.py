@@ -2,6 +2,7 @@ import json
 import os
 import random
 import shutil
+import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -140,3 +141,34 @@ def chat_server():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture(scope="session")
+def control_plane(shared_data, tmp_path_factory):
+    """A real API server with KubeRay's CRDs and the shipped namespace and RBAC. Nothing acts on objects.
+
+    `account` and `admin` are the kubeconfigs of the shipped service account and of `kubectl`.
+    """
+    script, folder = shared_data.parent / "tools/k8s-control-plane.sh", tmp_path_factory.mktemp("kubernetes")
+    if not script.is_file() or not shutil.which("micromamba"):
+        pytest.skip("the control plane needs tools/k8s-control-plane.sh beside the test data, and micromamba")
+    admin, account, base = folder / "kubeconfig", folder / "account", Path(__file__).parents[1] / "k8s/base"
+
+    def kubectl(*arguments, input=None, check=True):
+        options = [f"--kubeconfig={admin}", f"--cache-dir={folder / 'cache'}", "--namespace=sightcheck"]
+        command = [folder / "bin/kubectl", *options, *arguments]
+        done = subprocess.run(command, input=input, capture_output=True, text=True)
+        assert not (check and done.returncode), done.stderr
+        return done
+
+    subprocess.run(["bash", script, "start", folder], check=True)
+    try:
+        kubectl("apply", "-f", base / "namespace.yaml", "-f", base / "rbac.yaml")
+        settings = json.loads(kubectl("config", "view", "--raw", "-o", "json").stdout)
+        settings["users"][0]["user"] = {"token": kubectl("create", "token", "sightcheck").stdout.strip()}
+        account.write_text(json.dumps(settings))
+        yield SimpleNamespace(
+            admin=admin, account=account, namespace="sightcheck", kubectl=kubectl, folder=folder
+        )
+    finally:
+        subprocess.run(["bash", script, "stop", folder], check=True)
