@@ -132,3 +132,6 @@ study:                          # What `sightcheck study` compares
 tracking:                       # What MLflow records
   experiment: sightcheck        # The experiment that gets the runs
   rollouts: 24                  # Sample rollouts logged with their pictures
+
+kubernetes:                     # The cluster that KUBECONFIG names
+  namespace: sightcheck         # Of the verifier service and the RayJobs

@@ -2,6 +2,7 @@ import json
 import os
 import random
 import shutil
+import socket
 import subprocess
 import threading
 import time
@@ -9,6 +10,8 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
+from urllib.request import urlopen
 
 import pytest
 from hypothesis import settings
@@ -172,3 +175,40 @@ def control_plane(shared_data, tmp_path_factory):
         )
     finally:
         subprocess.run(["bash", script, "stop", folder], check=True)
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    """MinIO on loopback, with an empty `bucket`. `environment` points any S3 client at it, and no further."""
+    tools = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sightcheck-tools/bin"
+    if not (minio := shutil.which("minio") or shutil.which("minio", path=tools)):
+        pytest.skip("minio is not installed")
+    import boto3
+
+    folder, key, secret = tmp_path_factory.mktemp("minio"), "tester", os.urandom(16).hex()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    url = f"http://{address}"
+    settings = {"ROOT_USER": key, "ROOT_PASSWORD": secret, "UPDATE": "off", "BROWSER": "off"}
+    variables = {"HOME": str(folder)} | {f"MINIO_{name}": value for name, value in settings.items()}
+    environment = {
+        "AWS_ENDPOINT_URL": url,
+        "AWS_ACCESS_KEY_ID": key,
+        "AWS_SECRET_ACCESS_KEY": secret,
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    command = [minio, "server", "--quiet", "--address", address, folder / "data"]
+    with subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL) as server:
+        try:
+            while True:
+                assert server.poll() is None, "minio did not start"
+                with suppress(OSError), urlopen(f"{url}/minio/health/cluster"):
+                    break
+                time.sleep(0.1)
+            with patch.dict(os.environ, environment):
+                client = boto3.Session().client("s3")
+            client.create_bucket(Bucket="bucket")
+            yield SimpleNamespace(url=url, bucket="bucket", environment=environment, client=client)
+        finally:
+            server.kill()

@@ -16,6 +16,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.sections.benchmarks import BenchmarksParams
 from sightcheck.core.sections.data import BuildParams, DuplicateParams
 from sightcheck.core.sections.evaluation import EvaluateParams
+from sightcheck.core.sections.kubernetes import KubernetesParams
 from sightcheck.core.sections.policy import ModelParams, PolicyParams
 from sightcheck.core.sections.section import Section
 from sightcheck.core.sections.study import StudyParams
@@ -37,6 +38,7 @@ class Params(Section):
     benchmarks: BenchmarksParams = Field(BenchmarksParams(), description="More scores of the verifier")
     study: StudyParams = Field(StudyParams(), description="What `sightcheck study` compares")
     tracking: TrackingParams = Field(TrackingParams(), description="What MLflow records")
+    kubernetes: KubernetesParams = Field(KubernetesParams(), description="The cluster that KUBECONFIG names")
 
     @model_validator(mode="after")
     def _vllm_can_sample(self) -> "Params":
