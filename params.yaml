@@ -133,5 +133,11 @@ tracking:                       # What MLflow records
   experiment: sightcheck        # The experiment that gets the runs
   rollouts: 24                  # Sample rollouts logged with their pictures
 
+release:                        # What `sightcheck promote` asks of a model
+  name: verifier                # The registered model in MLflow
+  min_gain: 0.005               # The gain in score, at the interval's low end, must be above this
+  slice_margin: 0.05            # Most that accuracy or IoU may fall on a kind of claim or a source
+  min_groups: 10                # Fewest test photos, new to both models, to decide on
+
 kubernetes:                     # The cluster that KUBECONFIG names
   namespace: sightcheck         # Of the verifier service and the RayJobs

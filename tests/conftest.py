@@ -73,6 +73,70 @@ def squares(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_verifiers(squares, tmp_path_factory):
+    """Folders of saved verifiers: `poor` is untrained, `good` draws its boxes too small, and `better` is right.
+
+    `samples` is a folder of samples, whose test split is `squares.val`. None of the three has seen those.
+    """
+    from dataclasses import replace
+
+    import torch
+
+    from sightcheck.core.sample_files import write_samples
+    from sightcheck.verifier import saving
+    from sightcheck.verifier.policies import make_policy
+
+    root, params, chance = tmp_path_factory.mktemp("verifiers"), squares.params, random.Random(0)
+    train, val = squares.train[:48], squares.train[48:]
+    for split, samples in {"train": train, "val": val, "test": squares.val}.items():
+        write_samples(root / "samples" / f"{split}.parquet", samples)
+
+    def shrunk(boxes):
+        return tuple(
+            replace(b, x0=b.x0 + 0.06, y0=b.y0 + 0.06, x1=b.x1 - 0.06, y1=b.y1 - 0.06) for b in boxes
+        )
+
+    small = [replace(one, boxes=shrunk(one.boxes), subject=shrunk(one.subject)) for one in train]
+    policy = make_policy(params.model, params.policy, squares.cache, seed=0)
+    policy.start(train)
+    optimiser = torch.optim.Adam(policy.network.parameters(), lr=3e-3)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(saving, "SELF_RELIANT_ACCURACY", 0)  # asking the base model is slow
+        for name, lessons, steps in (("poor", train, 0), ("better", train, 240), ("good", small, 60)):
+            for _ in range(steps):
+                optimiser.zero_grad()
+                policy.supervised_loss(chance.sample(lessons, 16)).backward()
+                optimiser.step()
+            saving.save_verifier(root / name, policy, params.model, params.policy, train, val, squares.cache)
+    return SimpleNamespace(**{folder.name: folder for folder in root.iterdir()})
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """MLflow takes seconds to make its tables."""
+    from mlflow import MlflowClient
+
+    path = tmp_path_factory.mktemp("store") / "mlflow.db"
+    MlflowClient(f"sqlite:///{path}").search_registered_models()
+    return path
+
+
+@pytest.fixture
+def registry(empty_store, tmp_path, monkeypatch):
+    """An empty MLflow store and download cache, for this process and its children. It gives the address."""
+    import mlflow
+
+    uri = f"sqlite:///{shutil.copy(empty_store, tmp_path / 'registry.db')}"
+    monkeypatch.chdir(tmp_path)  # artifacts go to ./mlruns
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    yield uri
+    mlflow.set_tracking_uri(None)
+    os.environ.pop("MLFLOW_EXPERIMENT_ID", None)
+
+
+@pytest.fixture(scope="session")
 def teach():
     """Supervised steps on a few samples."""
     import torch

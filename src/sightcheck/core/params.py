@@ -18,6 +18,7 @@ from sightcheck.core.sections.data import BuildParams, DuplicateParams
 from sightcheck.core.sections.evaluation import EvaluateParams
 from sightcheck.core.sections.kubernetes import KubernetesParams
 from sightcheck.core.sections.policy import ModelParams, PolicyParams
+from sightcheck.core.sections.release import ReleaseParams
 from sightcheck.core.sections.section import Section
 from sightcheck.core.sections.study import StudyParams
 from sightcheck.core.sections.tracking import TrackingParams
@@ -38,6 +39,7 @@ class Params(Section):
     benchmarks: BenchmarksParams = Field(BenchmarksParams(), description="More scores of the verifier")
     study: StudyParams = Field(StudyParams(), description="What `sightcheck study` compares")
     tracking: TrackingParams = Field(TrackingParams(), description="What MLflow records")
+    release: ReleaseParams = Field(ReleaseParams(), description="What `sightcheck promote` asks of a model")
     kubernetes: KubernetesParams = Field(KubernetesParams(), description="The cluster that KUBECONFIG names")
 
     @model_validator(mode="after")

@@ -5,8 +5,9 @@ import logging
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,23 +17,27 @@ from sightcheck.core.progress import say
 
 Point = tuple[str, float, int]  # a metric's name, its value and the step
 FLUSH_SECONDS = 5
+OnStep = Callable[[int, Mapping[str, float]], None]
+_curves_target: ContextVar[OnStep | None] = ContextVar("curves_target", default=None)
 _ADDRESS = re.compile(r"(?P<scheme>[\w+]+://)(?:(?P<user>[^:/]*)(?::(?P<password>.*))?@)?(?P<rest>[^?]*).*")
 
 
 def store_name() -> str:
     """Where runs go, without the credentials that MLFLOW_TRACKING_URI may hold."""
-    # Relative, since a `?` or `%` in the workspace's path would be read as part of a URL.
-    embedded = f"sqlite:///{os.path.relpath(_home() / paths.MLFLOW_STORE)}"
-    return _without_credentials(os.environ.get("MLFLOW_TRACKING_URI") or embedded)
+    return _without_credentials(os.environ.get("MLFLOW_TRACKING_URI") or _embedded())
+
+
+def store_exists() -> bool:
+    """False if opening the store would make an empty one in this folder."""
+    return store_name() != _embedded() or (_home() / paths.MLFLOW_STORE).exists()
 
 
 def connect(experiment: str) -> None:
     """Point MLflow's own functions at the store, and at the experiment, which is made if it is new."""
-    embedded = not os.environ.get("MLFLOW_TRACKING_URI")  # first, since MLflow itself sets that variable
     use_store()
     import mlflow
 
-    if embedded and mlflow.get_experiment_by_name(experiment) is None:
+    if store_name() == _embedded() and mlflow.get_experiment_by_name(experiment) is None:
         mlflow.create_experiment(experiment, (_home() / paths.MLFLOW_ARTIFACTS).as_uri())
     mlflow.set_experiment(experiment)
 
@@ -92,6 +97,16 @@ def log_points(points: Iterable[Point]) -> None:
         mlflow.MlflowClient().log_batch(run.info.run_id, metrics)
 
 
+@contextmanager
+def redirect_curves(target: OnStep) -> Iterator[None]:
+    """For a stage that runs away from MLflow: its LiveCurves pass each step to `target`."""
+    token = _curves_target.set(target)
+    try:
+        yield
+    finally:
+        _curves_target.reset(token)
+
+
 class LiveCurves:
     """A training loop's `on_step`. Whatever it has not sent when the stage ends is sent from the logs."""
 
@@ -101,6 +116,8 @@ class LiveCurves:
         self._due = 0.0
 
     def __call__(self, step: int, values: Mapping[str, float]) -> None:
+        if target := _curves_target.get():
+            return target(step, values)
         self._points += [(f"{self._stage}/{name}", value, step) for name, value in values.items()]
         if time.monotonic() < self._due:
             return
@@ -116,6 +133,11 @@ class LiveCurves:
 
 def _without_credentials(text: str) -> str:
     return _ADDRESS.sub(r"\g<scheme>\g<rest>", text)
+
+
+def _embedded() -> str:
+    # Relative, since a `?` or `%` in the workspace's path would be read as part of a URL.
+    return f"sqlite:///{os.path.relpath(_home() / paths.MLFLOW_STORE)}"
 
 
 def _home() -> Path:

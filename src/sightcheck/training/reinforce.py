@@ -107,4 +107,4 @@ def _reinforce(
             "Every group's rewards were equal, so RL had nothing to learn from. "
             "Raise warmup.steps if the answers are all wrong, or train.group_size."
         )
-    save_verifier(job.out, policy, params.model, params.policy, train, val, job.cache)
+    save_verifier(job.out, policy, params.model, params.policy, train, val, job.cache, start)

@@ -1,4 +1,4 @@
-"""A verifier on disk: verifier.json, the trained weights, and summaries of its training pictures."""
+"""A verifier on disk: verifier.json, the trained weights, and what it knows of its training data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from sightcheck.core.sections.policy import ModelParams, PolicyParams
 from sightcheck.models.backbone import load_backbone
 from sightcheck.verifier.base import BaseJudge
 from sightcheck.verifier.calibration import Calibration, calibrate
+from sightcheck.verifier.exposure import Exposure
 from sightcheck.verifier.familiarity import Familiarity
 from sightcheck.verifier.policies import load_weights, make_policy
 from sightcheck.verifier.policy import Policy
@@ -53,8 +54,12 @@ def save_verifier(
     train: Sequence[Sample],
     val: Sequence[Sample],
     cache: Path | None = None,
+    start: Path | None = None,
 ) -> None:
-    """Calibrate on the validation samples, and replace `folder` in one move."""
+    """Calibrate on the validation samples, and replace `folder` in one move.
+
+    `start` is the saved verifier that training began from.
+    """
     backbone = load_backbone(model)
     questions, labels = [sample.question for sample in val], [sample.label for sample in val]
     answers = policy.answer(questions)
@@ -81,17 +86,24 @@ def save_verifier(
             {name: t.detach().cpu().contiguous() for name, t in policy.weights().items()}, draft / WEIGHTS
         )
         save_file({"known": familiarity.known.cpu()}, draft / PICTURES)
+        earlier = Exposure.read(start) if start else Exposure.of([], [])
+        if earlier:  # or else part of what it has seen is unknown
+            Exposure.of(train, val, earlier.seen).write(draft)
 
 
 def load_saved(folder: Path, cache: Path | None) -> Saved:
     description = read_description(folder)
-    weights, known = _tensors(folder / WEIGHTS), _tensors(folder / PICTURES)["known"]
+    weights, familiarity = _tensors(folder / WEIGHTS), read_familiarity(folder, description)
     policy = make_policy(description.model, description.policy, cache, seed=0)
     try:
         load_weights(policy, weights)
     except InputError as error:
         raise InputError(f"{folder / WEIGHTS}: {error}") from None
-    return Saved(description, policy, Familiarity(known, description.familiar_distance))
+    return Saved(description, policy, familiarity)
+
+
+def read_familiarity(folder: Path, description: Description) -> Familiarity:
+    return Familiarity(_tensors(folder / PICTURES)["known"], description.familiar_distance)
 
 
 def load_policy(folder: Path, cache: Path | None) -> Policy:
