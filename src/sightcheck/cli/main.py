@@ -6,13 +6,16 @@ from sightcheck.cli.compare import compare
 from sightcheck.cli.data_build import build
 from sightcheck.cli.data_suite import suite
 from sightcheck.cli.data_validate import validate
+from sightcheck.cli.deploy import deploy
 from sightcheck.cli.eval import evaluate
 from sightcheck.cli.exits import plain_failures
 from sightcheck.cli.export import export
+from sightcheck.cli.flows.commands import flow, schedule
 from sightcheck.cli.init import init
 from sightcheck.cli.report import report
 from sightcheck.cli.run import run
 from sightcheck.cli.score import score
+from sightcheck.cli.serve import serve
 from sightcheck.cli.study.command import study
 from sightcheck.cli.verify import verify
 
@@ -26,10 +29,11 @@ app = typer.Typer(
 )
 data = typer.Typer(help="Build and check samples, outside the pipeline.", no_args_is_help=True)
 
-for command in (init, run, verify, compare, export, report, study):
+for command in (init, run, verify, serve, deploy, compare, export, report, study):
     app.command()(command)
 app.command("eval")(evaluate)
-app.command()(score)
+for command in (score, schedule, flow):
+    app.command()(command)
 for data_command in (build, validate, suite):
     data.command()(data_command)
 app.add_typer(data, name="data")

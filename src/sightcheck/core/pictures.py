@@ -6,6 +6,8 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +15,33 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from sightcheck.core.errors import InputError
 
-Picture = Path | Image.Image
-
 MAX_PIXELS = 120_000_000
 SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".gif"})
+# Pillow reads many more, some by running another program. A stranger's bytes reach only these decoders.
+UPLOAD_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "GIF")
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """A picture's file, held in memory. It is decoded only when its pixels are needed."""
+
+    name: str  # for messages
+    content: bytes = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def key(self) -> str:
+        return _digest(self.content)
+
+
+PictureFile = Path | Upload
+Picture = PictureFile | Image.Image
+
+
+class TooManyPixels(InputError):
+    pass
 
 
 def open_picture(picture: Picture) -> Image.Image:
@@ -27,7 +52,7 @@ def open_picture(picture: Picture) -> Image.Image:
         return _upright_rgb(image)
 
 
-def read_header(picture: Path, thorough: bool = False) -> tuple[tuple[int, int], int]:
+def read_header(picture: PictureFile, thorough: bool = False) -> tuple[tuple[int, int], int]:
     """The upright size and the EXIF orientation (1-8), without decoding the pixels.
 
     A PNG may keep its EXIF after the pixels. `thorough` decodes one to find that, as `open_picture` does.
@@ -41,7 +66,7 @@ def read_header(picture: Path, thorough: bool = False) -> tuple[tuple[int, int],
         return size, int(orientation) if orientation in range(1, 9) else 1
 
 
-def check_picture(picture: Path) -> None:
+def check_picture(picture: PictureFile) -> None:
     """Raise what `open_picture` would on a broken or cut-off file, in a fraction of its time."""
     with _opened(picture) as image:
         if image.format == "PNG":
@@ -52,19 +77,21 @@ def check_picture(picture: Path) -> None:
 
 
 @contextmanager
-def _opened(picture: Path) -> Iterator[Image.Image]:
+def _opened(picture: PictureFile) -> Iterator[Image.Image]:
     too_large = f"{picture}: the picture has over {MAX_PIXELS:,} pixels. Scale it down."
+    file = io.BytesIO(picture.content) if isinstance(picture, Upload) else picture
+    formats = UPLOAD_FORMATS if isinstance(picture, Upload) else None
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(picture) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=formats) as image:
             if image.width * image.height > MAX_PIXELS:
-                raise InputError(too_large)
+                raise TooManyPixels(too_large)
             yield image
     except FileNotFoundError:
         raise InputError(f"{picture}: no such file.") from None
     except UnidentifiedImageError:
         raise InputError(f"{picture}: not a picture, or one in a format that cannot be read.") from None
     except Image.DecompressionBombError:
-        raise InputError(too_large) from None
+        raise TooManyPixels(too_large) from None
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"{picture}: the picture cannot be read ({error}).") from None
 
@@ -83,11 +110,17 @@ def picture_key(picture: Picture) -> str:
     """A digest of the content, under which work on a picture can be kept."""
     if isinstance(picture, Image.Image):
         upright = open_picture(picture)
-        return hashlib.sha256(f"{upright.size}".encode() + upright.tobytes()).hexdigest()[:32]
+        return _digest(f"{upright.size}".encode() + upright.tobytes())
+    if isinstance(picture, Upload):
+        return picture.key
     try:
-        return hashlib.sha256(picture.read_bytes()).hexdigest()[:32]
+        return _digest(picture.read_bytes())
     except OSError as error:
         raise InputError(f"{picture}: {error.strerror}.") from None
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 def data_url(image: Image.Image, format: str, **options: int) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 import torch
@@ -13,6 +14,9 @@ from PIL import Image
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import Picture, open_picture
 from sightcheck.core.sections.policy import ModelParams
+
+_MODELS: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+_TOKENIZERS: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()  # by model
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +37,8 @@ def squeezed(picture: Picture, size: int) -> Image.Image:
 
 
 @cache
-def load_backbone(params: ModelParams, sees: bool = True) -> Backbone:
-    """With `sees` false, a text-only model."""
+def load_backbone(params: ModelParams, sees: bool = True, speaks: bool = True) -> Backbone:
+    """With `sees` false, a text-only model. With `speaks` false, only the vision tower has weights."""
     device = _device(params)  # first, so that a missing GPU costs no download
     folder = model_folder(params)
     dtype = _dtype(params, device)
@@ -47,16 +51,23 @@ def load_backbone(params: ModelParams, sees: bool = True) -> Backbone:
         pinned = params.model_copy(update={"revision": version})
     fingerprint = hashlib.sha256(f"{params.name} {version} {dtype} {device}".encode()).hexdigest()[:16]
     try:
-        return Backbone(*_load(folder, version, dtype, device, sees), pinned, fingerprint)
+        # Once a version, since a saved verifier's pinned settings name the same weights as the user's.
+        if (model := _MODELS.get(key := (folder, version, dtype, device, sees, speaks))) is None:
+            model, tokenizer = _load(folder, dtype, device, sees, speaks)
+            _MODELS[key], _TOKENIZERS[model] = model, tokenizer
+        return Backbone(model, _TOKENIZERS[model], pinned, fingerprint)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         kind = "vision-language" if sees else "language"
         raise InputError(f"{params.name}: not a {kind} model that loads ({cause})") from None
 
 
-@cache
-def _load(folder: Path, version: str, dtype: torch.dtype, device: str, sees: bool) -> tuple[Any, Any]:
-    """Once a version, since a saved verifier's pinned settings name the same weights as the user's."""
+def release_backbones() -> None:
+    """Let go of the models that nothing else holds. Those in use stay shared."""
+    load_backbone.cache_clear()
+
+
+def _load(folder: Path, dtype: torch.dtype, device: str, sees: bool, speaks: bool) -> tuple[Any, Any]:
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -64,8 +75,18 @@ def _load(folder: Path, version: str, dtype: torch.dtype, device: str, sees: boo
     loader: Any = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
     if not sees and transformers.AutoConfig.from_pretrained(folder).is_encoder_decoder:
         loader = transformers.AutoModelForSeq2SeqLM
-    model = loader.from_pretrained(folder, dtype=dtype)
+    model = loader.from_pretrained(folder, dtype=dtype, **({} if speaks else _mute(folder)))
     return model.to(device).eval().requires_grad_(False), transformers.AutoTokenizer.from_pretrained(folder)
+
+
+def _mute(folder: Path) -> dict[str, Any]:
+    """Loading options that leave the language model no layers and a vocabulary of one."""
+    import transformers
+
+    config = transformers.AutoConfig.from_pretrained(folder)
+    config.tie_word_embeddings = False
+    config.text_config.update({"num_hidden_layers": 0, "vocab_size": 1, "pad_token_id": None})
+    return {"config": config, "ignore_mismatched_sizes": True}
 
 
 def model_folder(params: ModelParams) -> Path:

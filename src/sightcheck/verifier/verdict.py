@@ -1,5 +1,6 @@
 """What users get back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,3 +51,8 @@ class Verdict:
 
     def _in_pixels(self, kind: type) -> list[list[int]]:
         return [in_pixels(r, self.sizes[r.picture]) for r in self.regions if isinstance(r, kind)]
+
+
+def several_as_json(claims: Sequence[str], verdicts: Sequence[Verdict]) -> dict[str, Any]:
+    each = [{"claim": claim, **verdict.as_json()} for claim, verdict in zip(claims, verdicts, strict=True)]
+    return {"ok": all(verdict.ok for verdict in verdicts), "verdicts": each}

@@ -1,0 +1,31 @@
+"""The HTTP application. A router included here is behind the token and the limits."""
+
+from fastapi import FastAPI
+from fastapi.middleware import Middleware
+
+from sightcheck.server import probes, verifying
+from sightcheck.server.access import Access
+from sightcheck.server.admission import Admission, Lingering
+from sightcheck.server.errors import answer_failures
+from sightcheck.server.metrics import Counting
+from sightcheck.server.service import Service
+
+
+def create_app(service: Service, token: str | None) -> FastAPI:
+    app = FastAPI(
+        title="sightcheck",
+        version="1",
+        docs_url=None,  # both of FastAPI's viewers load their code from a CDN
+        redoc_url=None,
+        middleware=[
+            Middleware(Lingering),
+            Middleware(Counting, service.metrics),
+            Middleware(Access, token),
+            Middleware(Admission, service.limits, service.metrics),
+        ],
+    )
+    app.state.service = service
+    answer_failures(app)
+    app.include_router(verifying.router)
+    app.include_router(probes.router)
+    return app

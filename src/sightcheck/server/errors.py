@@ -1,0 +1,44 @@
+"""Every failure is `{"detail": "a sentence"}`, and none sends the request's content back."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.requests import ClientDisconnect
+
+from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.pictures import TooManyPixels
+
+LONGEST_DETAIL = 500
+CLIENT_GONE = 499  # nginx's status for it; only the metrics see it
+STATUSES = {TooManyPixels: 413, InputError: 422, SightcheckError: 502}
+
+
+def failure(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"detail": detail[:LONGEST_DETAIL]}, status, headers)
+
+
+def first_fault(faults: Sequence[Any]) -> str:
+    """Of pydantic's errors, without the input that they quote."""
+    place = ".".join(str(part)[:60] for part in faults[0]["loc"]) or "The body"
+    return f"{place}: {faults[0]['msg'].removeprefix('Value error, ')}."
+
+
+def answer_failures(app: FastAPI) -> None:
+    @app.exception_handler(SightcheckError)
+    async def known(_: Request, error: SightcheckError) -> JSONResponse:
+        return failure(next(STATUSES[kind] for kind in STATUSES if isinstance(error, kind)), str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        return failure(422, first_fault(error.errors()))
+
+    @app.exception_handler(ClientDisconnect)
+    async def gone(_: Request, __: ClientDisconnect) -> JSONResponse:
+        return failure(CLIENT_GONE, "The client left.")
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, error: Exception) -> JSONResponse:
+        return failure(500, f"The service failed ({type(error).__name__}). Its log has the details.")

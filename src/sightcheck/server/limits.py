@@ -1,0 +1,12 @@
+"""What the service takes from its clients."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    bytes: int = 32_000_000  # of one request's body
+    pixels: int = 64_000_000  # of one request's pictures together
+    claims: int = 256  # in one request
+    queue: int = 64  # requests that are arriving, waiting or being answered
+    upload_seconds: float = 120  # for a body to arrive, since it holds a place in the queue meanwhile

@@ -1,0 +1,39 @@
+"""The service, from loading its model to its last answer."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sightcheck.core import paths
+from sightcheck.core.model_names import is_registered
+from sightcheck.release.registry import ALIAS, local_params
+from sightcheck.server.following import Follower
+from sightcheck.server.limits import Limits
+from sightcheck.server.metrics import Metrics
+from sightcheck.server.model_thread import ModelThread
+from sightcheck.server.service import Service
+
+
+@contextmanager
+def open_service(
+    name: str | None, base_url: str | None, limits: Limits, poll_seconds: float
+) -> Iterator[Service]:
+    """With no name: the champion, and the workspace's own verifier until that can be served."""
+    # MLflow's own patience is minutes, and the next poll is a retry anyway.
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
+    metrics = Metrics()
+    model = ModelThread(metrics)
+    follower = Follower(model, base_url, metrics)
+    try:
+        if name is None:
+            name = f"models:/{local_params().release.name}@{ALIAS}"
+            follower.serve_alias_or(name, paths.VERIFIER)
+        else:
+            follower.serve(name)
+        if is_registered(name) and "@" in name:
+            follower.follow(name, poll_seconds)
+        yield Service(model, follower.standing, limits, metrics)
+    finally:
+        follower.stop()
+        model.stop()

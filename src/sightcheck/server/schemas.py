@@ -1,0 +1,81 @@
+"""The bodies of requests and answers, as /openapi.json shows them."""
+
+import base64
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
+
+from sightcheck.core.samples import MAX_CLAIM_CHARACTERS, MAX_PICTURES
+
+
+def _decoded(text: Any) -> bytes:
+    try:
+        # `base64` on a command line wraps its lines, and a browser gives a data: address.
+        return base64.b64decode("".join(re.sub(r"^data:[^,]*;base64,", "", text).split()), validate=True)
+    except (TypeError, ValueError):
+        raise ValueError("not base64. Send the file's content: the service opens no URL or path") from None
+
+
+Encoded = Annotated[
+    bytes, BeforeValidator(_decoded), WithJsonSchema({"type": "string", "contentEncoding": "base64"})
+]
+
+
+class VerifyRequest(BaseModel):
+    """Give `image` or `images`, and `claim` or `claims`. A picture is its file in base64."""
+
+    image: Encoded | None = None
+    images: list[Encoded] | None = Field(None, fail_fast=True, description="Judged together")
+    claim: str | None = None
+    claims: list[str] | None = Field(None, fail_fast=True, description="Each gets its own verdict")
+
+
+VERIFY_FORM = {
+    "type": "object",
+    "required": ["image", "claim"],
+    "properties": {
+        "image": {"type": "array", "items": {"type": "string", "format": "binary"}, "maxItems": MAX_PICTURES},
+        "claim": {"type": "array", "items": {"type": "string", "maxLength": MAX_CLAIM_CHARACTERS}},
+    },
+}
+
+
+class Verdict(BaseModel):
+    ok: bool = Field(description="Whether the claim is true")
+    confidence: float = Field(description="The chance that the verdict given is right")
+    boxes: list[list[int]] = Field(description="The error: [x0, y0, x1, y1] in pixels of the upright picture")
+    points: list[list[int]] = Field([], description="From a verifier trained on points")
+    lines: list[list[int]] = Field([], description="From a verifier trained on lines")
+    pictures: list[int] = Field([], description="With several pictures, the one that each region lies in")
+    explanation: str = Field("", description="From a verifier trained to give text")
+    notice: str = Field("", description="Why the verdict is not the trained verifier's own")
+
+
+class Versioned(BaseModel):
+    model_version: str = Field(description="A version in the registry, or local-HASH for a folder")
+
+
+class OneVerdict(Versioned, Verdict):
+    """The answer to one `claim`."""
+
+
+class ClaimVerdict(Verdict):
+    claim: str
+
+
+class SeveralVerdicts(Versioned):
+    """The answer to `claims`, or to a repeated `claim`."""
+
+    ok: bool = Field(description="Whether all are true")
+    verdicts: list[ClaimVerdict]
+
+
+class Readiness(Versioned):
+    ready: bool = Field(description="False while vLLM does not answer for this model")
+    failed_version: str | None = Field(description="The version that the alias names, if it failed to load")
+    registry_reachable: bool | None = Field(description="Null when the model is pinned")
+
+
+class Failure(BaseModel):
+    detail: str

@@ -1,0 +1,97 @@
+"""Read pictures and claims from a request, and refuse what is past the limits before decoding it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fastapi import HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import ValidationError
+
+from sightcheck.core.errors import InputError
+from sightcheck.core.pictures import Upload, read_header
+from sightcheck.core.samples import MAX_CLAIM_CHARACTERS, MAX_PICTURES
+from sightcheck.server.errors import first_fault
+from sightcheck.server.limits import Limits
+from sightcheck.server.schemas import VerifyRequest
+
+
+@dataclass(frozen=True)
+class Asked:
+    pictures: list[Upload]
+    claims: list[str]
+    as_list: bool  # whether the answer is a list of verdicts
+
+
+async def read_asked(request: Request, limits: Limits) -> Asked:
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if kind == "multipart/form-data":
+        asked = await _from_form(request, limits)
+    elif kind == "application/json":
+        # Not `request.body()`, which would keep the text in memory while the request waits.
+        asked = await run_in_threadpool(_from_json, b"".join([chunk async for chunk in request.stream()]))
+    else:
+        raise HTTPException(415, "Send multipart/form-data (curl's -F), or application/json.")
+    await run_in_threadpool(_admit, asked, limits)
+    return asked
+
+
+def admit_pictures(pictures: Sequence[Upload], limits: Limits) -> None:
+    if not pictures:
+        raise InputError("image: the request has no picture.")
+    if len(pictures) > MAX_PICTURES:
+        raise HTTPException(413, f"The request has over {MAX_PICTURES} pictures.")
+    pixels = sum(width * height for (width, height), _ in map(read_header, pictures))
+    if pixels > limits.pixels:
+        raise HTTPException(
+            413, f"The pictures have {pixels:,} pixels; the limit is {limits.pixels:,} (--max-pixels)."
+        )
+
+
+def _admit(asked: Asked, limits: Limits) -> None:
+    if not asked.claims:
+        raise InputError("claim: the request has no claim.")
+    if len(asked.claims) > limits.claims:
+        raise HTTPException(
+            413, f"The request has {len(asked.claims):,} claims; the limit is {limits.claims} (--max-claims)."
+        )
+    if (longest := max(map(len, asked.claims))) > MAX_CLAIM_CHARACTERS:
+        raise HTTPException(
+            413, f"A claim has {longest:,} characters; the limit is {MAX_CLAIM_CHARACTERS:,}."
+        )
+    admit_pictures(asked.pictures, limits)
+
+
+async def _from_form(request: Request, limits: Limits) -> Asked:
+    contents, claims = [], []
+    # Room past the limit, so that our message names it. The body's bytes are limited already.
+    async with request.form(max_fields=1000 + limits.claims, max_part_size=limits.bytes) as form:
+        for name, value in form.multi_items():
+            if name in ("image", "images"):
+                if isinstance(value, str):
+                    raise InputError(
+                        f"{name}: not a file. Upload one (curl -F {name}=@FILE): "
+                        "the service opens no URL or path."
+                    )
+                contents.append(await value.read())
+            elif name in ("claim", "claims"):
+                if not isinstance(value, str):
+                    raise InputError(f"{name}: a file. Send the claim as text.")
+                claims.append(value)
+        return Asked(_named(contents), claims, len(claims) > 1 or "claims" in form)
+
+
+def _from_json(body: bytes) -> Asked:
+    try:
+        given = VerifyRequest.model_validate_json(body)
+    except ValidationError as error:
+        raise InputError(first_fault(error.errors(include_input=False))) from None
+    for one, many in (("image", "images"), ("claim", "claims")):
+        if getattr(given, one) is not None and getattr(given, many) is not None:
+            raise InputError(f"Give `{one}` or `{many}`, not both.")
+    contents = given.images or ([] if given.image is None else [given.image])
+    claims = given.claims or ([] if given.claim is None else [given.claim])
+    return Asked(_named(contents[: MAX_PICTURES + 1]), claims, given.claims is not None)
+
+
+def _named(contents: Sequence[bytes]) -> list[Upload]:
+    return [Upload(f"Picture {number}", content) for number, content in enumerate(contents, start=1)]
