@@ -6,7 +6,7 @@ import socket
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -74,11 +74,12 @@ def squares(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_verifiers(squares, tmp_path_factory):
-    """Folders of saved verifiers: `poor` is untrained, `good` draws its boxes too small, and `better` is right.
+    """Saved verifiers' folders: `poor` is untrained, `good` draws its boxes too small, `better` is right.
 
     `samples` is a folder of samples, whose test split is `squares.val`. None of the three has seen those.
     """
     from dataclasses import replace
+    from statistics import fmean
 
     import torch
 
@@ -99,14 +100,26 @@ def tiny_verifiers(squares, tmp_path_factory):
     small = [replace(one, boxes=shrunk(one.boxes), subject=shrunk(one.subject)) for one in train]
     policy = make_policy(params.model, params.policy, squares.cache, seed=0)
     policy.start(train)
-    optimiser = torch.optim.Adam(policy.network.parameters(), lr=3e-3)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(saving, "SELF_RELIANT_ACCURACY", 0)  # asking the base model is slow
-        for name, lessons, steps in (("poor", train, 0), ("better", train, 240), ("good", small, 60)):
-            for _ in range(steps):
+    optimiser = torch.optim.Adam(policy.network.parameters(), lr=2e-3)
+
+    def learn(lessons):
+        """Until they are known, since the step at which the colours dawn on it differs between CPUs."""
+        for _ in range(100):
+            for _ in range(20):
                 optimiser.zero_grad()
                 policy.supervised_loss(chance.sample(lessons, 16)).backward()
                 optimiser.step()
+            pairs = list(zip(lessons, policy.answer([one.question for one in lessons]), strict=True))
+            sure = all(answer.ok == one.label and abs(answer.log_odds) > 1.5 for one, answer in pairs)
+            if sure and fmean(one.error_iou(False, a.regions) for one, a in pairs if one.boxes) > 0.82:
+                return
+        pytest.fail("The head did not learn the squares.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(saving, "SELF_RELIANT_ACCURACY", 0)  # asking the base model is slow
+        for name, lessons in (("poor", None), ("better", train), ("good", small)):
+            if lessons:
+                learn(lessons)
             saving.save_verifier(root / name, policy, params.model, params.policy, train, val, squares.cache)
     return SimpleNamespace(**{folder.name: folder for folder in root.iterdir()})
 
@@ -134,6 +147,50 @@ def registry(empty_store, tmp_path, monkeypatch):
     yield uri
     mlflow.set_tracking_uri(None)
     os.environ.pop("MLFLOW_EXPERIMENT_ID", None)
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """`with serving(model) as server:` runs the service on a free port, in this process."""
+    import httpx
+
+    from sightcheck.server.app import create_app
+    from sightcheck.server.limits import Limits
+    from sightcheck.server.listening import Listener, bind, url_of
+    from sightcheck.server.running import open_service
+
+    @contextmanager
+    def run(model, token=None, base_url=None, **limits):
+        with (
+            bind("127.0.0.1", 0, token) as bound,
+            open_service(model and str(model), base_url, Limits(**limits), poll_seconds=0.05) as service,
+            httpx.Client(base_url=url_of(bound), timeout=120, trust_env=False) as http,
+        ):
+            ready = threading.Event()
+            listener = Listener(create_app(service, token), ready.set)
+            thread = threading.Thread(target=listener.run, args=([bound],), daemon=True)
+            thread.start()
+            assert ready.wait(120)
+            try:
+                yield SimpleNamespace(url=url_of(bound), http=http, service=service)
+            finally:
+                listener.should_exit = True
+                thread.join()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def until():
+    """Waits for a condition to hold."""
+
+    def wait(condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline, "it never came to hold"
+            time.sleep(0.02)
+
+    return wait
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """`sightcheck serve`."""
 
 import json
+import os
 import signal
 import sys
 from typing import Annotated
@@ -35,11 +36,14 @@ def serve(
     from sightcheck.server.access import read_token
     from sightcheck.server.listening import Listener, bind, url_of
 
-    # uvicorn answers the requests that it has, and then passes the signal on to this.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     token = read_token()
     # Loading the model takes seconds, so what can be refused without it is refused first.
     with bind(host, port, token) as bound:
+        # uvicorn answers the requests that it has, and then passes the signal on to this.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        # MLflow's own patience is minutes, and the next poll is a retry anyway.
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         from sightcheck.server.app import create_app
         from sightcheck.server.running import open_service
 

@@ -35,6 +35,7 @@ class Follower:
         self._failed: Version | None = None
         self._pause = self._polls_to_skip = 0
         self._stopped = Event()
+        self._thread: Thread | None = None
 
     def serve(self, name: str) -> None:
         """What the name stands for now."""
@@ -58,10 +59,13 @@ class Follower:
 
         if self.standing.registry_reachable is None:
             self.standing.registry_reachable = True
-        Thread(target=keep_polling, name="follower", daemon=True).start()
+        self._thread = Thread(target=keep_polling, name="follower", daemon=True)
+        self._thread.start()
 
     def stop(self) -> None:
         self._stopped.set()
+        if self._thread:
+            self._thread.join(timeout=2)  # no longer, since MLflow may hang
 
     def poll(self, alias: str) -> None:
         try:

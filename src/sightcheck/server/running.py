@@ -1,6 +1,5 @@
 """The service, from loading its model to its last answer."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,9 +18,6 @@ def open_service(
     name: str | None, base_url: str | None, limits: Limits, poll_seconds: float
 ) -> Iterator[Service]:
     """With no name: the champion, and the workspace's own verifier until that can be served."""
-    # MLflow's own patience is minutes, and the next poll is a retry anyway.
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
     metrics = Metrics()
     model = ModelThread(metrics)
     follower = Follower(model, base_url, metrics)
