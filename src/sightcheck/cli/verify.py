@@ -13,7 +13,12 @@ from sightcheck.core.errors import InputError
 def verify(
     images: Annotated[list[Path], typer.Argument(metavar="IMAGE", help="Pictures, judged together.")],
     claims: Annotated[list[str], typer.Option("--claim", metavar="TEXT", help="Repeat it for several.")],
-    model: Annotated[Path, typer.Option(metavar="DIR", help="A saved verifier.")] = paths.VERIFIER,
+    model: Annotated[
+        Path, typer.Option(metavar="NAME", help="A folder, or models:/verifier@champion.")
+    ] = paths.VERIFIER,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="A vLLM that serves this verifier's export.")
+    ] = None,
     draw: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the pictures, errors marked.")
     ] = None,
@@ -30,9 +35,10 @@ def verify(
         read_header(image)
     drawing_format = _drawing_format(draw, images) if draw else None
 
+    from sightcheck.verifier.verdict import several_as_json
     from sightcheck.verifier.verifier import Verifier
 
-    verdicts = Verifier.load(model).check_all(images, claims)
+    verdicts = Verifier.load(model, base_url=base_url).check_all(images, claims)
     for notice in dict.fromkeys(verdict.notice for verdict in verdicts if verdict.notice):
         say(notice)
     if draw:
@@ -42,10 +48,7 @@ def verify(
     if len(claims) == 1:
         print(json.dumps(verdicts[0].as_json()))
     else:
-        each = [
-            {"claim": claim, **verdict.as_json()} for claim, verdict in zip(claims, verdicts, strict=True)
-        ]
-        print(json.dumps({"ok": all(verdict.ok for verdict in verdicts), "verdicts": each}))
+        print(json.dumps(several_as_json(claims, verdicts)))
 
 
 def _drawing_format(draw: Path, images: list[Path]) -> str:

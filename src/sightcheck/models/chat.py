@@ -114,6 +114,21 @@ class Chat:
             )
         return prompt
 
+    def as_read(self, prompt: Prompt) -> list[int]:
+        """Its tokens as the family's processor gives them."""
+        (slot,) = self._markup(self.family.markup.picture_slot)
+        return np.where(prompt.tokens < 0, slot, prompt.tokens).tolist()
+
+    def without_markup(self, text: str) -> str:
+        """For a server that tokenises a whole prompt: a space breaks what it would take for markup."""
+        for token in self._tokenizer.get_added_vocab():
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return text.encode(errors="replace").decode()
+
+    def summarise(self, pictures: Sequence[Picture]) -> Tensor:
+        """The mean of each picture's tokens."""
+        return torch.stack([self.features.get([one])[0][:, :, 0].float().mean((0, 1)) for one in pictures])
+
     def prepare(self, pictures: Sequence[Picture]) -> None:
         """Do, with progress, the work on each picture that later prompts can keep."""
         if not self._learner:

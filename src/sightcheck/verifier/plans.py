@@ -13,9 +13,12 @@ class Plan:
     question: Question
     denied: bool = False  # the user's claim is the denial of this question's
     fallback: str | None = None  # why the base model answers in the policy's place
+    caution: str | None = None  # why the policy's own answer is in doubt, where no base model is at hand
 
 
-def plan_for(question: Question, familiar: bool, syllabus: Syllabus | None) -> Plan:
+def plan_for(question: Question, familiar: bool, syllabus: Syllabus | None, has_base: bool = True) -> Plan:
+    if not familiar and not has_base:
+        return Plan(question, caution=UNFAMILIAR_PICTURE)
     if not familiar:
         return Plan(question, fallback=UNFAMILIAR_PICTURE)
     if not syllabus or not (gap := syllabus.gap(question.claim)):

@@ -1,5 +1,6 @@
 """The verifier that users load and ask."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,32 +10,48 @@ from pathlib import Path
 from PIL import Image
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.pictures import Picture, open_picture, read_header
-from sightcheck.core.samples import MAX_CLAIM_CHARACTERS, MAX_PICTURES, Question
+from sightcheck.core.model_names import resolve
+from sightcheck.core.pictures import Picture
+from sightcheck.core.samples import Question
 from sightcheck.models.backbone import load_backbone
 from sightcheck.verifier.base import BaseJudge
 from sightcheck.verifier.calibration import confidence
+from sightcheck.verifier.given import GivenPicture, questions_about, with_sizes
 from sightcheck.verifier.plans import Plan, plan_for
 from sightcheck.verifier.policy import Answer
+from sightcheck.verifier.remote import Remote, load_remote
 from sightcheck.verifier.saving import Saved, load_saved
 from sightcheck.verifier.verdict import Verdict
-
-GivenPicture = str | os.PathLike[str] | Image.Image
 
 FALLBACK = (
     "{cause}, so this is the base model's verdict: it has no boxes, and its confidence is not calibrated."
 )
+CAUTION = "{cause}, so its verdict may be wrong, and its confidence is not calibrated."
 UNREADABLE = "The model's answer could not be parsed, so the claim is not confirmed."
 
 
 class Verifier:
-    def __init__(self, saved: Saved, cache: Path | None = None) -> None:
+    def __init__(self, saved: Saved | Remote, cache: Path | None = None) -> None:
         self._saved, self._cache = saved, cache
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], cache: Path | None = None) -> "Verifier":
-        """`cache` is a folder that keeps pictures' features from one process to the next."""
-        return cls(load_saved(Path(path), cache), cache)
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        cache: Path | None = None,
+        base_url: str | None = None,
+        served_name: str | None = None,
+    ) -> "Verifier":
+        """`path` is a folder, or a name such as models:/verifier@champion.
+
+        `cache` is a folder that keeps pictures' features from one process to the next.
+        With `base_url`, the vLLM there runs the language model, and must serve its export as `served_name`.
+        """
+        folder, version = resolve(path)
+        if base_url is None:
+            return cls(load_saved(folder, cache), cache)
+        name = served_name or (f"verifier-{version.number}" if version else None)
+        return cls(load_remote(folder, base_url, name, cache), cache)
 
     def check(self, images: GivenPicture | Sequence[GivenPicture], claim: str) -> Verdict:
         """Is the claim true of the picture, or of the pictures taken together?"""
@@ -44,12 +61,8 @@ class Verifier:
         self, images: GivenPicture | Sequence[GivenPicture], claims: Sequence[str]
     ) -> list[Verdict]:
         """A verdict for each claim. The pictures are encoded once."""
-        pictures = _pictures(images)
-        verdicts = self.judge([Question(pictures, claim) for claim in _claims(claims)])
-        if not any(verdict.regions for verdict in verdicts):
-            return verdicts
-        sizes = tuple(map(_upright_size, pictures))
-        return [replace(verdict, sizes=sizes) for verdict in verdicts]
+        questions = questions_about(images, claims)
+        return with_sizes(self.judge(questions), questions)
 
     def judge(self, questions: Sequence[Question]) -> list[Verdict]:
         """For scorers: any mix of pictures and claims, with regions in fractions only."""
@@ -68,14 +81,31 @@ class Verifier:
             verdicts[at] = replace(verdicts[at], regions=answer.regions)
         return verdicts
 
+    def try_out(self) -> None:
+        """Raise unless the trained weights give an answer. `check` could leave this picture to the base."""
+        picture = Image.radial_gradient("L")
+        self._saved.familiarity.recognises(self._saved.policy.summarise([picture]))
+        for answer in self._saved.policy.answer([Question((picture,), "The middle is dark.")]):
+            places = [number for region in answer.regions for number in region.coordinates]
+            odds = self._saved.description.calibration.log_odds(answer.log_odds)
+            if not all(map(math.isfinite, [odds, *places])):
+                raise InputError("The verifier's answers are not finite numbers, so its weights are damaged.")
+
+    def ping(self) -> None:
+        """In front of vLLM, raise unless it is up and serves this verifier. Any thread may call it."""
+        if isinstance(self._saved, Remote):
+            self._saved.policy.ping()
+
     def _plans(self, questions: Sequence[Question]) -> list[Plan]:
         pictures = {_identity(picture): picture for question in questions for picture in question.pictures}
         if not pictures:
             return []
         summaries = self._saved.policy.summarise(list(pictures.values()))
         known = dict(zip(pictures, self._saved.familiarity.recognises(summaries), strict=True))
-        syllabus = self._saved.description.syllabus
-        return [plan_for(q, all(known[_identity(p)] for p in q.pictures), syllabus) for q in questions]
+        syllabus, has_base = self._saved.description.syllabus, isinstance(self._saved, Saved)
+        return [
+            plan_for(q, all(known[_identity(p)] for p in q.pictures), syllabus, has_base) for q in questions
+        ]
 
     def _verdict(self, plan: Plan, own: Answer | None, base: Answer | None) -> Verdict:
         if own is None:
@@ -88,7 +118,8 @@ class Verifier:
         ok = log_odds > 0 if base else own.ok
         if plan.denied:
             return Verdict(not ok, confidence(log_odds))
-        return Verdict(ok, confidence(log_odds), () if ok else own.regions, explanation=own.explanation)
+        regions, caution = () if ok else own.regions, plan.caution and CAUTION.format(cause=plan.caution)
+        return Verdict(ok, confidence(log_odds), regions, notice=caution, explanation=own.explanation)
 
     @cached_property
     def _base(self) -> BaseJudge:
@@ -104,34 +135,5 @@ def _ask(
     return dict(zip(chosen, answer([questions[at] for at in chosen]), strict=True)) if chosen else {}
 
 
-def _upright_size(picture: Picture) -> tuple[int, int]:
-    return read_header(picture, thorough=True)[0] if isinstance(picture, Path) else open_picture(picture).size
-
-
 def _identity(picture: Picture) -> Path | int:
     return picture if isinstance(picture, Path) else id(picture)
-
-
-def _pictures(images: GivenPicture | Sequence[GivenPicture]) -> tuple[Picture, ...]:
-    given = list(images) if isinstance(images, list | tuple) else [images]
-    if not 1 <= len(given) <= MAX_PICTURES:
-        raise InputError(f"A claim takes 1 to {MAX_PICTURES} pictures, not {len(given)}.")
-    pictures: list[Picture] = []
-    for image in given:
-        if not isinstance(image, str | os.PathLike | Image.Image):
-            raise InputError(f"A picture is a path or a PIL image, not {type(image).__name__}.")
-        pictures.append(image if isinstance(image, Image.Image) else Path(image))
-    return tuple(pictures)
-
-
-def _claims(claims: Sequence[str]) -> Sequence[str]:
-    if isinstance(claims, str):
-        raise InputError("check_all takes a list of claims; check takes one.")
-    for number, claim in enumerate(claims, start=1):
-        if not isinstance(claim, str) or not claim.strip():
-            raise InputError(f"Claim {number} is {claim!r}. A claim is a sentence about the picture.")
-        if len(claim) > MAX_CLAIM_CHARACTERS:
-            raise InputError(
-                f"Claim {number} has {len(claim):,} characters; the limit is {MAX_CLAIM_CHARACTERS:,}."
-            )
-    return claims

@@ -10,6 +10,7 @@ import torch
 
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.params import Params
+from sightcheck.models import vllm_client
 from sightcheck.training.vllm import server as serving
 from sightcheck.training.vllm.checks import require_server
 from sightcheck.training.vllm.policy import with_sampler
@@ -57,7 +58,7 @@ def stand_in(own, squares, tmp_path, monkeypatch):
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 
-    monkeypatch.setattr(serving, "RETRIES", serving.RETRIES.new(backoff_factor=0))
+    monkeypatch.setattr(vllm_client, "RETRIES", vllm_client.RETRIES.new(backoff_factor=0))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         vllm = {"url": f"http://127.0.0.1:{server.server_port}/v1", "folder": str(tmp_path)}
@@ -86,7 +87,7 @@ def test_each_round_has_a_new_adapter_and_keeps_both_log_probabilities(stand_in)
 
     loaded = names("/v1/load_lora_adapter", "lora_name")
     assert len(set(loaded)) == 2
-    assert loaded == names(serving.CHAT, "model") == names("/v1/unload_lora_adapter", "lora_name")
+    assert loaded == names(vllm_client.CHAT, "model") == names("/v1/unload_lora_adapter", "lora_name")
 
 
 def test_what_a_killed_run_left_is_removed_and_nothing_else(stand_in, tmp_path):
@@ -112,8 +113,8 @@ def test_no_server_takes_both_full_weights_and_adapters(stand_in):
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        ({"replies": {serving.CHAT: (500, "engine dead")}}, "status 500.*engine dead"),
-        ({"replies": {serving.CHAT: (200, {"error": "overloaded"})}}, "no token ids.*overloaded"),
+        ({"replies": {vllm_client.CHAT: (500, "engine dead")}}, "status 500.*engine dead"),
+        ({"replies": {vllm_client.CHAT: (200, {"error": "overloaded"})}}, "no token ids.*overloaded"),
         ({"replies": {"/v1/load_lora_adapter": (404, "")}}, "VLLM_ALLOW_RUNTIME_LORA_UPDATING"),
         ({"replies": {serving.INFO: (404, "")}}, "VLLM_SERVER_DEV_MODE"),
         ({"replies": {"/reset_prefix_cache": (500, "")}}, "reset_prefix_cache gave status 500"),
@@ -141,7 +142,7 @@ def test_a_server_that_is_down_is_an_error(stand_in):
 
 def test_the_key_reaches_the_server_and_no_message(stand_in, monkeypatch):
     monkeypatch.setenv("VLLM_API_KEY", "hunter2\n")
-    stand_in.replies[serving.CHAT] = 401, "bad key hunter2"
+    stand_in.replies[vllm_client.CHAT] = 401, "bad key hunter2"
     with pytest.raises(SightcheckError, match="VLLM_API_KEY") as refused:
         stand_in.sample()
     assert stand_in.seen[0][2] == "Bearer hunter2"

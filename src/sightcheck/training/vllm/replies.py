@@ -3,18 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from sightcheck.core.pictures import Picture, data_url
+from sightcheck.core.pictures import Picture
 from sightcheck.core.samples import Question
 from sightcheck.core.sections.policy import PolicyParams
-from sightcheck.training.vllm.server import Drawn, Server
+from sightcheck.models.vllm_client import Drawn, decoding_options, picture_url
+from sightcheck.training.vllm.server import Server
 from sightcheck.verifier.tokens.parsing import END_OF_THOUGHT
 from sightcheck.verifier.tokens.policy import TokensPolicy
 from sightcheck.verifier.tokens.prompts import Task
 from sightcheck.verifier.tokens.sampling import Reply
-
-NEVER = -100  # the lowest bias that the server takes
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +26,11 @@ class Replies:
         self._server, self._params = server, params
         self._chat, self._prompts = policy.chat, policy.prompts
         family = self._chat.family
-        self._slot = family.backbone.tokenizer.convert_tokens_to_ids(family.markup.picture_slot)
         self._vocabulary = len(family.backbone.model.lm_head.weight)
         self._markup = list(family.backbone.tokenizer.get_added_vocab())
         self._options = {
             "temperature": params.tokens.temperature,
-            "logit_bias": dict.fromkeys(map(str, self._chat.media_tokens), NEVER),
-            "stop_token_ids": [self._chat.end_token],
-            "ignore_eos": True,
-            "mm_processor_kwargs": family.processor_settings(params.picture_size) | {"do_resize": False},
+            **decoding_options(self._chat, params.picture_size),
         }
 
     def can_ask(self, question: Question) -> bool:
@@ -45,9 +38,7 @@ class Replies:
         return not any(token in question.claim for token in self._markup)
 
     def data_url(self, picture: Picture) -> str:
-        """Resized here and sent without loss, so that both sides see the same pixels."""
-        resized = self._chat.family.resized(picture, self._params.picture_size)
-        return data_url(resized, "PNG", compress_level=1)
+        return picture_url(self._chat, picture, self._params.picture_size)
 
     def request(self, question: Question, pictures: list[str]) -> Request:
         task = self._prompts.task(question)
@@ -61,8 +52,7 @@ class Replies:
         thinking, limit = self._prompts.thinking, self._params.tokens.max_new_tokens
         options = {**served, "seed": seed, "stop": [END_OF_THOUGHT] * thinking}
         read, drawn = self._draw(request.text, request.pictures, count, limit, options)
-        own = request.task.prompt.tokens
-        if read != np.where(own < 0, self._slot, own).tolist():
+        if read != (own := self._chat.as_read(request.task.prompt)):
             raise self._server.failure(
                 f"it read a prompt as {len(read)} tokens that are not the trainer's {len(own)}. "
                 "It must serve model.name, with the --chat-template that docs/vllm.md gives."

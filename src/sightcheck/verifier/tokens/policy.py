@@ -21,7 +21,6 @@ from sightcheck.verifier.tokens.adapter import Adapter
 from sightcheck.verifier.tokens.full_weights import private_copy
 from sightcheck.verifier.tokens.lessons import Teacher
 from sightcheck.verifier.tokens.packing import pack
-from sightcheck.verifier.tokens.parsing import parse_answer
 from sightcheck.verifier.tokens.prompts import Prompts, Task
 from sightcheck.verifier.tokens.sampling import Reply, Sampler
 from sightcheck.verifier.tokens.scoring import Continuation, Distribution, score
@@ -135,8 +134,7 @@ class TokensPolicy:
         return answer_in_batches(answer_together, questions, self.chat.features, together, "Answering")
 
     def summarise(self, pictures: Sequence[Picture]) -> Tensor:
-        features = self.chat.features
-        return torch.stack([features.get([picture])[0][:, :, 0].float().mean((0, 1)) for picture in pictures])
+        return self.chat.summarise(pictures)
 
     def _sampler(self, distribution: Distribution, tape: Tape | None = None) -> Sampler:
         project = self._adapter.for_decoding() if self._adapter else self._decoder.project
@@ -148,6 +146,4 @@ class TokensPolicy:
         return Rollout(self._parse(task, reply), actions, torch.tensor(reply.log_probs))
 
     def _parse(self, task: Task, reply: Reply) -> Answer:
-        thinking = self.prompts.thinking
-        text = self.chat.text(reply.tokens if thinking else task.opening + reply.tokens).strip()
-        return parse_answer(text, task.frame, self._params.max_regions, thinking, task.given_false)
+        return self.prompts.parse(task, reply.tokens)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from sightcheck.core.samples import Question
 from sightcheck.core.sections.policy import PolicyParams
 from sightcheck.models.chat import Chat, Prompt
+from sightcheck.verifier.policy import Answer
 from sightcheck.verifier.tokens.frames import Frame
+from sightcheck.verifier.tokens.parsing import parse_answer
 
 SHAPES = {"box": "x0,y0,x1,y1", "point": "x,y", "line": "x0,y0,x1,y1"}
 OPENING = '{"answer":'
@@ -49,6 +51,11 @@ class Prompts:
         return Task(
             prompt if self.thinking else prompt.then(opening), frame, tuple(opening), question.given_false
         )
+
+    def parse(self, task: Task, tokens: tuple[int, ...]) -> Answer:
+        """`tokens` are all that follow the task's prompt."""
+        text = self._chat.text(tokens if self.thinking else task.opening + tokens).strip()
+        return parse_answer(text, task.frame, self._params.max_regions, self.thinking, task.given_false)
 
     def wording(self, question: Question, tell_verdict: bool = False) -> tuple[str, str]:
         """The user's text and the instruction. `tell_verdict` is for samplers that give no opening."""
