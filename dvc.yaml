@@ -12,7 +12,7 @@ stages:
     cmd: .sightcheck/run stages/build.py
     params: [seed, build]
     deps: [
-      stages/build.py, .sightcheck/linked,
+      stages/build.py, .sightcheck/linked, corrections,
       .sightcheck/code/core, .sightcheck/code/data,
       # DVC cannot expand a list into dependencies, so each source takes one of these links.
       .sightcheck/sources/1, .sightcheck/sources/2, .sightcheck/sources/3, .sightcheck/sources/4,

@@ -7,6 +7,6 @@ from sightcheck.core.progress import say
 from sightcheck.data.build import build_samples
 
 params = Params.load()
-summary = build_samples(params.build, paths.SAMPLES, params.seed)
+summary = build_samples(params.build, paths.SAMPLES, params.seed, paths.CORRECTIONS)
 link_sources(params.build.sources, summary.photo_folders)
 say(str(summary))

@@ -4,6 +4,9 @@ from pathlib import Path
 
 PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
+DEPLOYMENTS = Path("flows/prefect.yaml")
+
+CORRECTIONS = Path("corrections")  # `sightcheck serve` writes it, and git ignores it
 
 LINKED = Path(".sightcheck/linked")
 SAMPLES = Path("data/samples")
@@ -35,6 +38,8 @@ BENCHMARK_LINKS = Path(".sightcheck/benchmarks")
 LAUNCHER = Path(".sightcheck/run")
 LEDGER = Path(".sightcheck/ledger.json")
 RUN_LOCK = Path(".sightcheck/run.lock")
+SOURCE_BASES = Path(".sightcheck/source-bases.json")
+PREFECT_HOME = Path(".sightcheck/prefect")
 MLFLOW_STORE = Path("mlflow.db")
 MLFLOW_ARTIFACTS = Path("mlruns")
 

@@ -13,6 +13,8 @@ from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.workers import Workers, start_workers
 from sightcheck.data.annotations import Problem, Source
 from sightcheck.data.claims.material import Material, make_samples
+from sightcheck.data.corrected_source import add_corrections
+from sightcheck.data.corrections import holds_corrections
 from sightcheck.data.generated_source import generate
 from sightcheck.data.given_source import PreparedRow, balance, prepare_rows
 from sightcheck.data.omissions import omissions
@@ -28,14 +30,18 @@ SUMMARY, IMAGES = "summary.json", "images"
 BUILT = frozenset({SUMMARY, IMAGES, *(f"{split}.parquet" for split in SPLITS)})
 
 
-def build_samples(params: BuildParams, out: Path, seed: int) -> BuildSummary:
-    """Write the three Parquet files, `images` and summary.json. A failure leaves `out` as it was."""
+def build_samples(params: BuildParams, out: Path, seed: int, corrections: Path | None = None) -> BuildSummary:
+    """Write the three Parquet files, `images` and summary.json. A failure leaves `out` as it was.
+
+    `corrections` is a folder of them to read besides any among the sources.
+    """
     paths = [
         Path(name).expanduser() for name in dict.fromkeys(params.sources) if name not in GENERATED_SOURCES
     ]
     _refuse_sources_inside(out, paths)
     _refuse_other_contents(out)
-    sources = [read_source(path) for path in paths]
+    corrected = list(filter(holds_corrections, [*paths, *filter(None, [corrections])]))
+    sources = [read_source(path) for path in paths if path not in corrected]
     pictures = {photo.path for source in sources for photo in source.photos}
     pictures |= {path for source in sources for row in source.claims for path in row.pictures}
     _refuse_sources_inside(out, pictures)
@@ -52,6 +58,7 @@ def build_samples(params: BuildParams, out: Path, seed: int) -> BuildSummary:
                     build.samples[split] += twins
             build.add_sources(sources, draft / IMAGES, workers)
         build.refuse_empty_splits()
+        build.add_corrections(corrected, draft / IMAGES)
         used = {path for samples in build.samples.values() for sample in samples for path in sample.images}
         for path in set((draft / IMAGES).iterdir()) - used:
             path.unlink()
@@ -71,6 +78,7 @@ class _Build:
     samples: dict[Split, list[Sample]] = field(default_factory=lambda: {split: [] for split in SPLITS})
     set_aside: list[Problem] = field(default_factory=list)
     not_made: list[str] = field(default_factory=list)
+    prints: list[Fingerprint] = field(default_factory=list)  # of the sources' own pictures
     dropped: int = 0
 
     def add_sources(self, sources: Sequence[Source], images: Path, workers: Workers) -> None:
@@ -83,6 +91,7 @@ class _Build:
         self.set_aside += problems
         prints = [photo.fingerprint for prepared in photos for photo in prepared]
         prints += dict.fromkeys(one for row in rows for one in row.fingerprints)
+        self.prints = prints
         leaks = find_leaks(prints, self.params.duplicate_similarity)
         if len(leaks) > len(prints) / 10:
             self.not_made.append(
@@ -111,6 +120,13 @@ class _Build:
             self.samples[split] += samples
             made += samples
         return made
+
+    def add_corrections(self, folders: Sequence[Path], images: Path) -> None:
+        similarity, rng = self.params.duplicate_similarity, Random(f"{self.seed} corrections")
+        corrected = add_corrections(folders, self.samples, self.prints, images, similarity, rng)
+        self.samples["train"] = corrected.train
+        self.set_aside += corrected.set_aside
+        self.dropped += corrected.displaced
 
     def refuse_empty_splits(self) -> None:
         if empty := [split for split, samples in self.samples.items() if not samples]:

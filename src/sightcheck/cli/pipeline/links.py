@@ -33,7 +33,7 @@ def link_library() -> None:
 
 def links_are_whole() -> bool:
     """False once a source has been moved or deleted, which DVC would report under the link's name."""
-    return _whole(paths.SOURCE_LINKS, SLOTS)
+    return _whole(paths.SOURCE_LINKS, SLOTS) and paths.CORRECTIONS.exists()
 
 
 def locate_sources(sources: Sequence[str], workspace: Path) -> list[Path]:
@@ -67,6 +67,8 @@ def link_sources(sources: Sequence[str], photo_folders: Iterable[Path] = ()) -> 
     }
     watched += _cover(outside, SLOTS - len(watched))
     _fill(paths.SOURCE_LINKS, SLOTS, watched)
+    if not paths.CORRECTIONS.exists():  # DVC refuses a dependency that is missing
+        paths.CORRECTIONS.resolve().mkdir(parents=True, exist_ok=True)
 
 
 def locate_benchmark(data: str) -> list[Path]:
