@@ -16,13 +16,10 @@ rules:
     resources: [deployments]
     resourceNames: [verifier]
     verbs: [get, patch]
-  # To stream a job's log, and to say why a pod does not start.
+  # To say why a pod does not start.
   - apiGroups: [""]
     resources: [pods, events]
     verbs: [list]
-  - apiGroups: [""]
-    resources: [pods/log]
-    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

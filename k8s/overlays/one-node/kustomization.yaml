@@ -1,0 +1,8 @@
+# `cpu`, for a cluster of one node such as kind, whose storage has no ReadWriteMany.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../cpu]
+patches:
+  - target: {kind: PersistentVolumeClaim, name: corrections}
+    patch: |
+      - {op: replace, path: /spec/accessModes, value: [ReadWriteOnce]}
