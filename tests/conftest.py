@@ -182,13 +182,14 @@ def serving():
 
 @pytest.fixture(scope="session")
 def until():
-    """Waits for a condition to hold."""
+    """Waits for a condition to hold, and gives its value. A long wait asks less often."""
 
     def wait(condition):
-        deadline = time.monotonic() + 120
-        while not condition():
-            assert time.monotonic() < deadline, "it never came to hold"
-            time.sleep(0.02)
+        started = time.monotonic()
+        while not (value := condition()):
+            assert (waited := time.monotonic() - started) < 900, "it never came to hold"
+            time.sleep(min(0.02 + waited / 10, 1))
+        return value
 
     return wait
 

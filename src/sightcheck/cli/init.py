@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from sightcheck.cli.output import JsonOption, show
+from sightcheck.core.errors import InputError
 
 
 def init(
@@ -16,11 +17,21 @@ def init(
         list[str] | None,
         typer.Option(metavar="PATH", help="Annotated photos; repeat it for several. Default: generated."),
     ] = None,
+    completing: Annotated[
+        bool, typer.Option("--add-missing", help="DIR is a workspace: add the files that it lacks.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Make a workspace, with git and DVC ready."""
-    from sightcheck.cli.workspace import make_workspace
+    from sightcheck.cli.workspace import add_missing, make_workspace
 
+    if completing:
+        if data or profile != "cpu":
+            raise InputError("--add-missing changes no setting, so it takes no --profile or --data.")
+        added = add_missing(folder)
+        text = "\n  ".join(["Added or extended, for you to commit:", *added])
+        show(text if added else "Nothing was missing.", {"added": added}, as_json)
+        return
     params = make_workspace(folder, profile, data or [])
     show(
         f"Made a {profile} workspace. Next:\n  cd {shlex.quote(str(folder))}\n  sightcheck run",

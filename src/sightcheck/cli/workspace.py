@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import chdir
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from sightcheck.cli.pipeline.links import PACKAGE, link_library, link_sources, locate_sources
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
-from sightcheck.core.files import write_text
+from sightcheck.core.files import atomic_file, write_text
 from sightcheck.core.params import Params
 from sightcheck.core.profiles import PROFILES, load_profile, render
 from sightcheck.core.progress import say
@@ -19,7 +20,8 @@ from sightcheck.core.sections.benchmarks import BENCHMARKS, BenchmarksParams
 
 # The wheel carries these from the repository's root, where an editable install finds them.
 TEMPLATES = PACKAGE / "workspace" if (PACKAGE / "workspace").is_dir() else PACKAGE.parents[1]
-COPIED = ("dvc.yaml", "stages", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
+IGNORE_FILES = (".gitignore", ".dvcignore", ".dvc/.gitignore")
+COPIED = ("dvc.yaml", "stages", "flows", "k8s", ".dvc/config", *IGNORE_FILES)
 REPLACED_BY_RUNS = (
     *(paths.SAMPLES, paths.VALIDATION, paths.STREAMS, paths.WARMUP_MODEL, paths.VERIFIER),
     *(*paths.LOGS.values(), paths.PREDICTIONS, paths.METRICS, paths.REPORT, paths.DATA_DOCS),
@@ -34,6 +36,29 @@ def require_workspace() -> None:
             f"{Path.cwd()}: not a workspace, which has {paths.PIPELINE} and {paths.PARAMS}. "
             "Go to one, or make one with `sightcheck init DIR`."
         )
+
+
+def require_flows() -> None:
+    require_workspace()
+    if not paths.DEPLOYMENTS.is_file():
+        raise InputError(f"{paths.DEPLOYMENTS} is not there. `sightcheck init . --add-missing` adds it.")
+
+
+def add_missing(folder: Path) -> list[str]:
+    """Add the files and the ignore rules that a workspace lacks, and name the files. No line is replaced."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder.")
+    with chdir(folder):
+        require_workspace()
+        added = _copy_missing()
+        for name in IGNORE_FILES:
+            own = Path(name).read_bytes()
+            rules = [line for line in (TEMPLATES / name).read_bytes().splitlines() if line[:1] not in b"#"]
+            if lacking := [rule for rule in rules if rule not in own.splitlines()]:
+                with atomic_file(Path(name)) as draft:  # on top, so that the user's exceptions still win
+                    draft.write_bytes(b"\n".join([*lacking, own.removeprefix(BOM_UTF8)]))
+                added.append(name)
+    return added
 
 
 def make_workspace(folder: Path, profile: str, data: Sequence[str]) -> Params:
@@ -57,18 +82,26 @@ def make_workspace(folder: Path, profile: str, data: Sequence[str]) -> Params:
         # The benchmarks say little about a verifier for one team's photos.
         params = params.model_copy(update={"build": build, "benchmarks": BenchmarksParams(run=())})
 
-    (folder / ".dvc").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     with chdir(folder):
-        for name in COPIED:
-            if (TEMPLATES / name).is_dir():
-                shutil.copytree(TEMPLATES / name, name, ignore=shutil.ignore_patterns("__pycache__"))
-            else:
-                shutil.copyfile(TEMPLATES / name, name)
+        _copy_missing()
         write_text(paths.PARAMS, render(params))
         link_library()
         link_sources(params.build.sources)
         _commit([*COPIED, str(paths.PARAMS)])
     return params
+
+
+def _copy_missing() -> list[str]:
+    copied = []
+    for name in COPIED:
+        for template in sorted([TEMPLATES / name, *(TEMPLATES / name).rglob("*")]):
+            file = template.relative_to(TEMPLATES)
+            if template.is_file() and "__pycache__" not in file.parts and not os.path.lexists(file):
+                with atomic_file(file) as draft:
+                    shutil.copy(template, draft)
+                copied.append(str(file))
+    return copied
 
 
 def _as_seen_from(folder: Path, source: str) -> str:

@@ -16,6 +16,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.sections.benchmarks import BenchmarksParams
 from sightcheck.core.sections.data import BuildParams, DuplicateParams
 from sightcheck.core.sections.evaluation import EvaluateParams
+from sightcheck.core.sections.flows import FlowsParams
 from sightcheck.core.sections.kubernetes import KubernetesParams
 from sightcheck.core.sections.policy import ModelParams, PolicyParams
 from sightcheck.core.sections.release import ReleaseParams
@@ -40,6 +41,7 @@ class Params(Section):
     study: StudyParams = Field(StudyParams(), description="What `sightcheck study` compares")
     tracking: TrackingParams = Field(TrackingParams(), description="What MLflow records")
     release: ReleaseParams = Field(ReleaseParams(), description="What `sightcheck promote` asks of a model")
+    flows: FlowsParams = Field(FlowsParams(), description="Where the flows put a new champion")
     kubernetes: KubernetesParams = Field(KubernetesParams(), description="The cluster that KUBECONFIG names")
 
     @model_validator(mode="after")

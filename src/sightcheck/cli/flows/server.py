@@ -1,0 +1,97 @@
+"""The Prefect server that flows report to. Prefect reads its settings on import, so this comes first."""
+
+import fcntl
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import urllib3
+
+from sightcheck.cli.flows.children import start_child
+from sightcheck.cli.flows.secrecy import without_secrets
+from sightcheck.core import paths
+from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.progress import say
+
+SECONDS_TO_START, SECONDS_TO_STOP = 300, 30
+EMBEDDED = {
+    # Leases in memory die with the server, and the slot of a run that was going would never be freed.
+    "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
+    "PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+}
+
+
+@contextmanager
+def prefect_server(port: int = 0, lasting: bool = False) -> Iterator[str]:
+    """The API's address: PREFECT_API_URL, or else that of the workspace's own server.
+
+    A `lasting` one has the UI. Other callers share the server that is running, or start one for themselves.
+    """
+    if named := os.environ.get("PREFECT_API_URL"):
+        _await_server(named, "Unset PREFECT_API_URL to use the workspace's own server.")
+        yield named
+        return
+    paths.PREFECT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+    os.environ["PREFECT_HOME"] = str(paths.PREFECT_HOME.resolve())
+    with (paths.PREFECT_HOME / "address").open("a+") as address:
+        try:
+            fcntl.flock(address, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if lasting:
+                raise SightcheckError("A schedule or a flow is already running in this workspace.") from None
+            address.seek(0)
+            api = os.environ["PREFECT_API_URL"] = address.read()
+            _await_server(api, "It may be stopping: try again.")
+            yield api
+            return
+        with _embedded(port, lasting) as api:
+            address.truncate(0)
+            address.write(api)
+            address.flush()
+            _await_server(api, "The cause is above.")
+            yield api
+
+
+@contextmanager
+def _embedded(port: int, with_ui: bool) -> Iterator[str]:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise InputError(f"--port {port}: {os.strerror(error.errno or 0)}. Choose another.") from None
+    with listener:
+        origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        api = os.environ["PREFECT_API_URL"] = f"{origin}/api"
+        own = {
+            "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": origin,
+            "PREFECT_SERVER_UI_ENABLED": str(with_ui),
+            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(paths.PREFECT_HOME.resolve() / "ui"),
+        }
+        say("Starting Prefect's server.")
+        server = start_child(
+            "sightcheck.cli.flows.server_process",
+            listener.fileno(),
+            pass_fds=[listener.fileno()],
+            env=EMBEDDED | os.environ | own,
+            stdout=sys.stderr,
+        )
+    try:
+        yield api
+    finally:
+        try:
+            server.communicate(timeout=SECONDS_TO_STOP)  # closes its lifeline
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
+
+
+def _await_server(api: str, advice: str) -> None:
+    """A request to the embedded server waits at its socket until it has started."""
+    try:
+        timeout = urllib3.Timeout(connect=30, read=SECONDS_TO_START)
+        urllib3.request("GET", f"{api.rstrip('/')}/health", timeout=timeout, retries=False)
+    except urllib3.exceptions.HTTPError:
+        raise SightcheckError(f"Prefect at {without_secrets(api)} does not answer. {advice}") from None
