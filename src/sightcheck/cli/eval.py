@@ -24,7 +24,8 @@ def evaluate(
     model: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="A folder, a hub id or an endpoint's name. Default: models/verifier."
+            metavar="NAME",
+            help="A folder, models:/..., a hub id or an endpoint's name. Default: models/verifier.",
         ),
     ] = None,
     base_url: Annotated[

@@ -12,7 +12,10 @@ from sightcheck.cli.exits import plain_failures
 from sightcheck.cli.export import export
 from sightcheck.cli.flows.commands import flow, schedule
 from sightcheck.cli.init import init
+from sightcheck.cli.promote import promote
+from sightcheck.cli.releases import releases
 from sightcheck.cli.report import report
+from sightcheck.cli.rollback import rollback
 from sightcheck.cli.run import run
 from sightcheck.cli.score import score
 from sightcheck.cli.serve import serve
@@ -29,7 +32,20 @@ app = typer.Typer(
 )
 data = typer.Typer(help="Build and check samples, outside the pipeline.", no_args_is_help=True)
 
-for command in (init, run, verify, serve, deploy, compare, export, report, study):
+for command in (
+    init,
+    run,
+    verify,
+    serve,
+    deploy,
+    compare,
+    export,
+    report,
+    study,
+    promote,
+    rollback,
+    releases,
+):
     app.command()(command)
 app.command("eval")(evaluate)
 for command in (score, schedule, flow):

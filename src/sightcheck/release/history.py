@@ -24,6 +24,7 @@ from sightcheck.release.registry import ALIAS, versions
 Action = Literal["promoted", "forced", "rolled back", "moved by hand"]
 AT_WORK = "at_work."  # a tag of this run for each process that may be about to write the alias
 ABANDONED_SECONDS = 600
+MOST_REASON_CHARACTERS = 900  # MLflow cuts a long parameter short, which would break its JSON
 
 
 class Move(BaseModel, frozen=True):
@@ -69,7 +70,7 @@ class History:
 def read_history(name: str) -> History:
     """With the alias and the log brought to agree."""
     while model := registered_model(name):
-        run = _find_run(model)
+        run = _find_run(model)  # before the alias, so that a move between the two reads fails the append
         history, alias = _history(name, run), _alias(name)
         if (run and _at_work(run)) or (alias is None and history.champion):
             with _aliasing(name, run.info.run_id):
@@ -86,7 +87,12 @@ def append(history: History, action: Action, version: int, reason: str) -> bool:
     """Make `version` the champion. False, with nothing done, if there has been a move since `history`."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     move = Move(
-        action=action, version=version, previous=history.champion, reason=reason, time=now, id=uuid4().hex
+        action=action,
+        version=version,
+        previous=history.champion,
+        reason=reason[:MOST_REASON_CHARACTERS],
+        time=now,
+        id=uuid4().hex,
     )
     model, key = registered_model(history.name), f"move.{len(history.moves) + 1}"
     run_id = (_find_run(model) or _make_run(model)).info.run_id

@@ -13,10 +13,9 @@ from sightcheck.core.files import digest_of
 from sightcheck.core.model_names import Version
 from sightcheck.core.params import Params
 from sightcheck.core.sample_files import read_samples
-from sightcheck.core.tracking import naming_failures, use_store
+from sightcheck.core.tracking import naming_failures, store_exists
 from sightcheck.release.registry import register, version_of
 from sightcheck.verifier.exposure import Exposure
-from sightcheck.verifier.saving import read_description
 
 SPLIT_FILES = [paths.TRAIN, paths.VAL, paths.TEST]
 TRAINED = [paths.VERIFIER, paths.LOGS["train"]]
@@ -41,12 +40,13 @@ def maker(stage: str, digest: str) -> Any:
 
 @naming_failures()
 def register_trained(params: Params, logged: str | None = None, run: Any = None) -> Version:
-    """The version of models/verifier. `run` is the MLflow run that trained it, if that has just happened."""
-    read_description(paths.VERIFIER)
+    """The version of models/verifier. `run` is the MLflow run that trained it, if that has just happened.
+
+    `logged` is as for `register`.
+    """
     if known := version_of(paths.VERIFIER, params.release.name):
         return known
-    use_store()
-    if run is None and all(map(Path.exists, TRAINED)):
+    if run is None and store_exists() and all(map(Path.exists, TRAINED)):
         run = maker("train", result_digest(TRAINED))
     tags = run.data.tags if run else {}
     origin = {

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
-from sightcheck.core.model_names import Version
+from sightcheck.core.model_names import Version, download
 from sightcheck.core.params import Params
 from sightcheck.core.progress import say
 from sightcheck.core.tracking import store_name
@@ -12,7 +12,8 @@ from sightcheck.release.decision import Decision, record, recorded
 from sightcheck.release.history import History, append, read_history
 from sightcheck.release.origin import register_trained
 from sightcheck.release.registry import versions
-from sightcheck.release.trial import BY_FORCE, judge, try_out
+from sightcheck.release.trial import BY_FORCE, judge
+from sightcheck.verifier.verifier import Verifier
 
 
 def promote(
@@ -22,7 +23,7 @@ def promote(
     samples: Path = paths.SAMPLES,
     cache: Path | None = paths.FEATURE_CACHE,
 ) -> Decision:
-    """The challenger is that version, or else the workspace's verifier. A refusal is a result, not an error."""
+    """The challenger is that version, or else the workspace's verifier. A refusal is no error."""
     name = params.release.name
     number = register_trained(params).number if number is None else number
     while True:
@@ -35,7 +36,7 @@ def promote(
         if number == against:
             return _as_it_won(challenger, history)
         if force:
-            try_out(challenger)
+            _try_out(challenger)
             reason = "Forced, without the gate."
             decision = Decision(version=number, against=against, promoted=True, forced=True, reason=reason)
             record(challenger, decision)
@@ -47,6 +48,7 @@ def promote(
             say("This was decided before, so nothing is scored again.")
             decision = earlier
         else:
+            _try_out(challenger)
             decision = judge(challenger, known[against] if against else None, params, samples, cache)
             record(challenger, decision)
         if not decision.promoted:
@@ -54,6 +56,13 @@ def promote(
         if append(history, "forced" if force else "promoted", number, decision.reason):
             return decision.model_copy(update={"moved": True})
         say("The champion changed meanwhile, so the challenger now meets the new one.")
+
+
+def _try_out(version: Version) -> None:
+    try:
+        Verifier.load(download(version)).try_out()
+    except InputError as error:
+        raise InputError(f"{version.uri} cannot be the champion. {error}") from None
 
 
 def _as_it_won(champion: Version, history: History) -> Decision:

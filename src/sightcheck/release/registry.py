@@ -7,6 +7,7 @@ from pathlib import Path
 
 import sightcheck
 from sightcheck.core import paths
+from sightcheck.core.errors import InputError
 from sightcheck.core.model_names import DIGEST_TAG, Version, look_up, registered_model, verifier_digest
 from sightcheck.core.params import Params
 from sightcheck.core.tracking import connect, naming_failures
@@ -40,6 +41,8 @@ def versions(name: str) -> list[Version]:
 
 
 def version_of(folder: Path, name: str) -> Version | None:
+    if not (folder / "verifier.json").is_file():
+        raise InputError(f"{folder}: no verifier here. `sightcheck run` trains one.")
     digest = verifier_digest(folder)
     return next((version for version in versions(name) if version.tags.get(DIGEST_TAG) == digest), None)
 
@@ -68,12 +71,13 @@ def register(
 
     `origin` adds to its tags. `logged` is from `log_verifier`; without it, the model gets a run of its own.
     """
-    from sightcheck.verifier.saving import read_description  # polling the champion needs no torch
-
     params = params or local_params()
-    name, base = params.release.name, read_description(folder).model
+    name = params.release.name
     if known := version_of(folder, name):
         return known
+    from sightcheck.verifier.saving import read_description  # it imports torch, which takes seconds
+
+    base = read_description(folder).model
     connect(params.tracking.experiment)
     import mlflow
 

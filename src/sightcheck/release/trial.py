@@ -1,19 +1,15 @@
 """Score a challenger and its rivals on test samples that are new to both."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
 from sightcheck.core import paths
-from sightcheck.core.errors import InputError
 from sightcheck.core.model_names import Version, download
 from sightcheck.core.params import Params
 from sightcheck.core.progress import say
 from sightcheck.core.sample_files import read_samples
-from sightcheck.core.samples import Question, Sample
+from sightcheck.core.samples import Sample
 from sightcheck.core.workers import start_workers
 from sightcheck.evaluation.asking import BaseModelPredictor, VerifierPredictor, ask
 from sightcheck.evaluation.blind import blind_predictions
@@ -21,17 +17,9 @@ from sightcheck.release.decision import Decision
 from sightcheck.release.gate import BASE, BLIND, Comparison, compare
 from sightcheck.training.order import balanced_subset
 from sightcheck.verifier.exposure import Exposure, unseen
-from sightcheck.verifier.saving import load_policy, read_description
+from sightcheck.verifier.saving import read_description
 
 BY_FORCE = "`sightcheck promote --force` skips the gate."
-
-
-def try_out(version: Version) -> None:
-    """Raises unless the trained weights load and answer."""
-    question = Question((Image.new("RGB", (64, 64), "white"),), "The picture is white.")
-    [answer] = load_policy(download(version), cache=None).answer([question])
-    if math.isnan(answer.log_odds):
-        raise InputError(f"{version.uri}: its answers are not numbers, so its weights are damaged.")
 
 
 def judge(
@@ -47,9 +35,7 @@ def judge(
             return Decision(**about, promoted=False, reason=f"{reason} {BY_FORCE}")
         exposures.append(exposure)
     if len(kinds := {read_description(folder).policy.region for folder in folders.values()}) > 1:
-        reason = (
-            f"One model answers with a {min(kinds)} and one with a {max(kinds)}, which score differently."
-        )
+        reason = f"The models' policy.region is {min(kinds)} and {max(kinds)}, whose scores do not compare."
         return Decision(**about, promoted=False, reason=f"{reason} {BY_FORCE}")
 
     test = read_samples(samples / paths.TEST.name)

@@ -2,51 +2,47 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import mlflow
 
-from sightcheck.cli.pipeline.links import PACKAGE
 from sightcheck.core import paths
 from sightcheck.core.drawing import draw_regions
-from sightcheck.core.files import digest_of, read_json, write_json
+from sightcheck.core.files import read_json, write_json
+from sightcheck.core.params import Params
 from sightcheck.core.regions import region_from_json
 from sightcheck.core.scores_log import SCORES
 from sightcheck.core.sections.benchmarks import BENCHMARKS
-from sightcheck.core.sections.tracking import TrackingParams
 from sightcheck.core.tracking import Point, log_points
 from sightcheck.evaluation.benchmarks.result import FIGURES
+from sightcheck.release.origin import SPLIT_FILES, TRAINED, maker, register_trained, result_digest
+from sightcheck.release.registry import log_verifier
 from sightcheck.training.history import History, Row
 
 # The files by which a stage's result is known. The samples name their pictures by content.
 RESULTS: dict[str, list[Path]] = {
-    "build": [paths.TRAIN, paths.VAL, paths.TEST],
+    "build": SPLIT_FILES,
     "validate": [paths.VALIDATION],
     "duplicate": [paths.STREAMS],
     "warmup": [paths.WARMUP_MODEL, paths.LOGS["warmup"]],
-    "train": [paths.VERIFIER, paths.LOGS["train"]],
+    "train": TRAINED,
     "evaluate": [paths.METRICS],
     **{str(name): [paths.benchmark_metrics(name)] for name in BENCHMARKS},
     "report": [paths.REPORT],
 }
-MODEL_REQUIREMENTS = (
-    *("cachetools", "huggingface-hub", "jinja2", "numpy", "pandas", "pillow"),
-    *("pydantic", "safetensors", "scipy", "tokenizers", "torch", "tqdm", "transformers"),
-)
 ROLLOUT_SIDE = 512
 
 
-def log_stages(stages: Sequence[str], ran: Sequence[str], params: TrackingParams) -> None:
+def log_stages(stages: Sequence[str], ran: Sequence[str], params: Params) -> None:
     """Log those that the run does not have yet, and say of each whether it ran or where it came from."""
     logged = _run().data.tags
     for stage in stages:
         # A result can be missing: `warmup` alone does not need `duplicate`.
         if f"result.{stage}" in logged or not all(path.exists() for path in RESULTS[stage]):
             continue
-        digest = _digest(RESULTS[stage])
+        digest = result_digest(RESULTS[stage])
         match stage:
             case "build":
                 mlflow.set_tag("data_hash", digest)
@@ -56,8 +52,11 @@ def log_stages(stages: Sequence[str], ran: Sequence[str], params: TrackingParams
                 _log_curves(stage)
             case "train":
                 _log_curves(stage)
-                _log_rollouts(params.rollouts)
-                _log_model()
+                _log_rollouts(params.tracking.rollouts)
+                version = register_trained(
+                    params, log_verifier(paths.VERIFIER), _run() if stage in ran else None
+                )
+                mlflow.set_tag("model_version", version.uri)
             case "evaluate":
                 log_points(figure_points(read_json(paths.METRICS), "test"))
                 mlflow.log_artifact(str(paths.METRICS), "metrics")
@@ -76,20 +75,9 @@ def _run() -> Any:
     return mlflow.get_run(active.info.run_id)
 
 
-def _digest(results: Sequence[Path]) -> str:
-    return digest_of(
-        file for path in results for file in (sorted(path.iterdir()) if path.is_dir() else [path])
-    )
-
-
 def _origin(stage: str, digest: str) -> str:
-    makers = mlflow.search_runs(
-        filter_string=f"tags.`result.{stage}` = '{digest}' and tags.`stage.{stage}` = 'ran'",
-        max_results=1,
-        search_all_experiments=True,
-        output_format="list",
-    )
-    return f"reused from run {makers[0].info.run_id}" if len(makers) else "reused"
+    run = maker(stage, digest)
+    return f"reused from run {run.info.run_id}" if run else "reused"
 
 
 def curve_points(stage: str, curves: Sequence[Row], validation: Sequence[Row]) -> list[Point]:
@@ -135,18 +123,6 @@ def _log_benchmark(name: str) -> None:
     for file in (FIGURES, SCORES):
         if (path := paths.benchmark_log(name) / file).exists():
             mlflow.log_artifact(str(path), path.parent.as_posix())
-
-
-def _log_model() -> None:
-    # The model carries the library, which is on no package index. Naming its requirements saves MLflow
-    # from loading it in another process to find them.
-    mlflow.pyfunc.log_model(
-        name="verifier",
-        loader_module="sightcheck.verifier.pyfunc",
-        data_path=str(paths.VERIFIER),
-        code_paths=[str(PACKAGE)],
-        pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in MODEL_REQUIREMENTS],
-    )
 
 
 def figure_points(tree: Mapping[str, Any], name: str) -> Iterator[Point]:

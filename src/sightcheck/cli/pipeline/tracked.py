@@ -73,7 +73,7 @@ def _open(ledger: Ledger, params: Params) -> None:
 def _log_outputs(stages: Sequence[str], ledger: Ledger, params: Params) -> None:
     from sightcheck.cli.pipeline.records import log_stages
 
-    log_stages(stages, ledger.ran, params.tracking)
+    log_stages(stages, ledger.ran, params)
 
 
 @naming_failures()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
+from sightcheck.core.model_names import resolve
 from sightcheck.core.runner import C, run_cases
 from sightcheck.core.runner_log import Row
 from sightcheck.evaluation.benchmarks.options import Options
@@ -21,10 +22,12 @@ OWN_FILES = ("verifier.json", "sightcheck-export.json")
 
 
 def open_trained(options: Options, cache: Path | None) -> "Trained | None":
-    """None unless the model is a verifier's folder or its export."""
-    folder = Path(options.model or paths.VERIFIER).expanduser()
+    """None unless the model is a verifier, saved or registered, or its export."""
+    if options.base_url:
+        return None
+    folder = resolve(options.model or paths.VERIFIER)[0].expanduser()
     is_ours = folder == paths.VERIFIER or any((folder / name).is_file() for name in OWN_FILES)
-    if options.base_url or not is_ours:
+    if not is_ours:
         return None
     for option in ("frame", "instruction"):
         if getattr(options, option) is not None:
