@@ -3,9 +3,9 @@
 #   docker build -f k8s/Dockerfile -t sightcheck:0.1.0-cuda --build-arg TORCH=cu130 .
 FROM python:3.11.14-slim-bookworm
 
-# DVC and the flows need git and ssh, KubeRay's probes wget, and Triton a C compiler.
+# DVC and the flows need git, KubeRay's probes wget, and Triton a C compiler.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends gcc git libc6-dev openssh-client tini wget \
+    && apt-get install -y --no-install-recommends gcc git libc6-dev tini wget \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 --user-group sightcheck \
     && pip install --no-cache-dir uv==0.14.0
