@@ -139,5 +139,23 @@ release:                        # What `sightcheck promote` asks of a model
   slice_margin: 0.05            # Most that accuracy or IoU may fall on a kind of claim or a source
   min_groups: 10                # Fewest test photos, new to both models, to decide on
 
+flows:                          # Where the flows put a new champion
+  target: none                  # none, local (`sightcheck serve`) or kubernetes
+  service_url: "http://127.0.0.1:8000" # Where that service is checked
+  wait_seconds: 900             # For a rollout, and for the service's answers
+
 kubernetes:                     # The cluster that KUBECONFIG names
   namespace: sightcheck         # Of the verifier service and the RayJobs
+  rayjob:
+    enabled: false              # Run warmup, train and evaluate as RayJobs
+    image: "sightcheck:0.1.0-cuda" # It must hold the same sightcheck as here
+    store: /shared/rayjobs      # A folder on the volume, or s3://BUCKET/FOLDER
+    volume: sightcheck-shared   # A ReadWriteMany claim; null allows one pod only
+    mount: /shared              # Where pods have the volume
+    secret: sightcheck          # The Secret with the pods' keys
+    workers_per_pod: 8          # At most the GPUs of one node
+    cpus_per_worker: 8          # Requested for each worker in a pod
+    gib_per_worker: 96          # Memory for each worker in a pod
+    node_selector: {}           # Labels of the nodes to run on
+    start_minutes: 30.0         # Give up on a job that has not started
+    max_hours: 72.0             # The cluster ends a job that takes longer

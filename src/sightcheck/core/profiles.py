@@ -63,6 +63,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         },
     },
     "cluster": {
+        "flows": {"target": "kubernetes", "service_url": "http://verifier:8000"},
         "model": {"name": "Qwen/Qwen3-VL-8B-Instruct", "device": "cuda"},
         "policy": {
             "kind": "tokens",
@@ -77,7 +78,7 @@ PROFILES: dict[str, dict[str, Any]] = {
                 "gradient_checkpointing": True,
             },
         },
-        "build": {"scenes": 20000, "workers": 16},
+        "build": {"scenes": 20000, "workers": 4},
         "evaluate": {"workers": 16},
         "warmup": {"steps": 0},
         "study": STUDY_FROM_THE_BASE,
@@ -91,6 +92,7 @@ PROFILES: dict[str, dict[str, Any]] = {
             "reward": {"iou_threshold": 0.6},
             "vllm": {"required": True, "requests": 384, "timeout": 1800},
         },
+        "kubernetes": {"rayjob": {"enabled": True}},
     },
 }
 

@@ -1,13 +1,12 @@
 """Where a training stage reads and writes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from sightcheck.core import paths
+from sightcheck.core.tracking import OnStep
 from sightcheck.training.workers.team import ALONE, Team
-
-OnStep = Callable[[int, Mapping[str, float]], None]
 
 
 @dataclass(frozen=True)

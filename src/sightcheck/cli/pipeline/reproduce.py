@@ -18,6 +18,7 @@ from sightcheck.cli.pipeline.links import (
     mend_benchmark_links,
 )
 from sightcheck.cli.pipeline.relay import relaying_sigterm
+from sightcheck.cli.pipeline.remote import check_remote_stages
 from sightcheck.cli.workspace import require_workspace
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
@@ -37,23 +38,29 @@ def reproduce(stages: Sequence[str], assignments: Sequence[str]) -> list[str]:
         if stage not in (*known, *BENCHMARKS):
             raise InputError(f"{paths.PIPELINE} has no stage {stage}. Its stages are {', '.join(known)}.")
     with alone():
-        params = override(paths.PARAMS, read_yaml(paths.PARAMS), assignments)
-        if not stages or {"train", "evaluate", "report", BENCHMARK_GROUP, *BENCHMARKS} & set(stages):
-            params.train.vllm.require_url()  # now, and not after hours of building data
-        sources = params.build.sources
-        locate_sources(sources, Path())
-        for name in BENCHMARKS:
-            if name in params.benchmarks.run:
-                locate_benchmark(getattr(params.benchmarks, name).data)
-            elif name in stages:
-                raise InputError(f"{name} is not a stage here. Add --set 'benchmarks.run=[{name}]'.")
-        save_overrides(paths.PARAMS, assignments)
-        link_library()
-        if not links_are_whole():
-            link_sources(sources)
-        mend_benchmark_links()
+        prepare(stages, assignments)
         with redirect_stdout(sys.stderr), relaying_sigterm():
             return dvc_repro([f"{BENCHMARK_GROUP}@{name}" if name in BENCHMARKS else name for name in stages])
+
+
+def prepare(stages: Sequence[str], assignments: Sequence[str]) -> None:
+    """Check and save the settings, and make the links. No stages means all of them."""
+    params = override(paths.PARAMS, read_yaml(paths.PARAMS), assignments)
+    if not stages or {"train", "evaluate", "report", BENCHMARK_GROUP, *BENCHMARKS} & set(stages):
+        params.train.vllm.require_url()  # now, and not after hours of building data
+        check_remote_stages(params)
+    sources = params.build.sources
+    locate_sources(sources, Path())
+    for name in BENCHMARKS:
+        if name in params.benchmarks.run:
+            locate_benchmark(getattr(params.benchmarks, name).data)
+        elif name in stages:
+            raise InputError(f"{name} is not a stage here. Add --set 'benchmarks.run=[{name}]'.")
+    save_overrides(paths.PARAMS, assignments)
+    link_library()
+    if not links_are_whole():
+        link_sources(sources)
+    mend_benchmark_links()
 
 
 @contextmanager
@@ -64,20 +71,21 @@ def alone() -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise SightcheckError("Another `sightcheck run` or study is at work in this workspace.") from None
+            raise SightcheckError("Another `sightcheck run`, flow or study is at work here.") from None
         yield
 
 
-def dvc_repro(stages: Sequence[str], scratch: bool = False) -> list[str]:
-    """A `scratch` stage runs alone and whatever its lock says, and git is told nothing of its files."""
+def dvc_repro(stages: Sequence[str], scratch: bool = False, single: bool = False) -> list[str]:
+    """A `single` stage runs alone. So does a `scratch` one, whatever its lock says and unknown to git."""
     from dvc.exceptions import DvcException  # DVC's logger takes hold of standard output on import
     from dvc.repo import Repo
 
     try:
         with Repo() as repo:
-            if scratch:
+            if by_itself := scratch or single:
                 repo.scm_context.quiet, repo.scm_context.autostage = True, False
-            return [stage.addressing for stage in repo.reproduce(stages, single_item=scratch, force=scratch)]
+            ran = repo.reproduce(stages, single_item=by_itself, force=scratch)
+            return [stage.addressing for stage in ran]
     except DvcException as error:
         exited = re.search(r"exited with (-?\d+)$", str(error.__cause__))
         status = int(exited[1]) if exited else None

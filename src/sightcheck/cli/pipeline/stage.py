@@ -9,6 +9,7 @@ from sightcheck.cli.exits import plain_failures
 
 def run_stage(script: Path) -> None:
     # Imported here so that Ctrl-C during the imports is handled too.
+    from sightcheck.cli.pipeline.remote import remote_stages, run_remotely
     from sightcheck.cli.pipeline.tracked import tracked
     from sightcheck.core import paths
     from sightcheck.core.errors import SightcheckError
@@ -16,7 +17,10 @@ def run_stage(script: Path) -> None:
 
     params = Params.load()
     with tracked(script.stem, params):
-        runpy.run_path(str(script), run_name="__main__")
+        if script.stem in remote_stages(params):
+            run_remotely(script, params)
+        else:
+            runpy.run_path(str(script), run_name="__main__")
         # DVC reads the settings after a stage, and would file these outputs under the new ones.
         if Params.load() != params:
             raise SightcheckError(f"{paths.PARAMS} changed while {script.stem} was running. Run it again.")

@@ -1,0 +1,1 @@
+"""Run a stage on Kubernetes, as a RayJob."""
