@@ -8,6 +8,7 @@ from sightcheck.server.access import Access
 from sightcheck.server.admission import Admission, Lingering
 from sightcheck.server.errors import answer_failures
 from sightcheck.server.metrics import Counting
+from sightcheck.server.page import correcting, routes
 from sightcheck.server.service import Service
 
 
@@ -28,4 +29,6 @@ def create_app(service: Service, token: str | None) -> FastAPI:
     answer_failures(app)
     app.include_router(verifying.router)
     app.include_router(probes.router)
+    app.include_router(correcting.router)
+    app.include_router(routes.router)
     return app

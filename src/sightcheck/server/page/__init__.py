@@ -1,0 +1,1 @@
+"""The page at /, and the corrections that people make there."""

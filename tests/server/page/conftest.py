@@ -1,0 +1,28 @@
+import pytest
+from PIL import ExifTags, Image
+
+from sightcheck.data.corrections import read_corrections
+
+
+@pytest.fixture(scope="module")
+def server(serving, tiny_verifiers):
+    with serving(tiny_verifiers.better, token="open sesame", bytes=200_000) as running:
+        running.http.headers["Authorization"] = "Bearer open sesame"
+        yield running
+
+
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    """What the service has stored in this test's own folder, newest first."""
+    monkeypatch.setenv("SIGHTCHECK_CORRECTIONS", str(tmp_path / "kept"))
+    return lambda: list(read_corrections([tmp_path / "kept"])[0].values())
+
+
+@pytest.fixture
+def turned(red, tmp_path):
+    """The red square at 200 x 100 when upright, in a file that lies on its side."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    sideways = Image.open(red).resize((200, 100)).transpose(Image.Transpose.ROTATE_90)
+    sideways.save(tmp_path / "turned.tif", exif=exif)
+    return tmp_path / "turned.tif"
