@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from itertools import groupby
+from statistics import fmean
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from sightcheck.core.sections.release import ReleaseParams
 from sightcheck.core.statistics import format_interval, format_number, paired_figure
 from sightcheck.evaluation.predictions import Prediction
-from sightcheck.evaluation.scores import MEASURES, figures
+from sightcheck.evaluation.scores import MEASURES
 
 BASE, BLIND = "the base model", "the blind guess"
 MOST_FALLS = 20  # that are kept, since users' own kinds can be countless
@@ -37,6 +39,13 @@ class Comparison(BaseModel, frozen=True):
     falls: list[Fall]
 
 
+class _Pair(NamedTuple):
+    measure: str
+    before: float
+    after: float
+    asked: Prediction
+
+
 def compare(
     challenger: Sequence[Prediction],
     held: Sequence[Prediction],
@@ -45,15 +54,16 @@ def compare(
     regions: bool = True,
 ) -> Comparison:
     """`held` is the rival's log. Without `regions`, as for explanations in text, only accuracy counts."""
-    measures = {name: one for name, one in figures(challenger, held).items() if regions or name == "accuracy"}
-    rows = [
-        (before, MEASURES[name](new) or 0.0, new.group, name)
-        for name in measures
+    pairs = [
+        _Pair(measure, before, score(new) or 0.0, new)
+        for measure, score in MEASURES.items()
+        if regions or measure == "accuracy"
         for new, old in zip(challenger, held, strict=True)
-        if (before := MEASURES[name](old)) is not None
+        if (before := score(old)) is not None
     ]
-    gain = paired_figure(*zip(*rows, strict=True))
-    falls = _falls(challenger, held, list(measures), params.slice_margin, by_slice=rival not in (BASE, BLIND))
+    gain = _change(pairs)
+    measures = {name: _change(list(some)) for name, some in groupby(pairs, lambda pair: pair.measure)}
+    falls = _falls(pairs, params.slice_margin, by_slice=rival not in (BASE, BLIND))
     passed, reason = False, f"The gain over {rival} is {_told(gain)}"
     if not _above(gain, params.min_gain):
         reason += f", which does not show one above {params.min_gain:g}."
@@ -65,37 +75,31 @@ def compare(
     else:
         passed, reason = True, reason + "."
     return Comparison(
-        rival=rival,
-        passed=passed,
-        reason=reason,
-        gain=dict(gain),
-        measures={name: dict(figure) for name, figure in measures.items()},
-        falls=falls[:MOST_FALLS],
+        rival=rival, passed=passed, reason=reason, gain=gain, measures=measures, falls=falls[:MOST_FALLS]
     )
 
 
-def _falls(
-    challenger: Sequence[Prediction],
-    held: Sequence[Prediction],
-    measures: Sequence[str],
-    margin: float,
-    by_slice: bool,
-) -> list[Fall]:
+def _change(pairs: Sequence[_Pair]) -> Figure:
+    """The mean of the measures' mean changes."""
+    measures, before, after, asked = zip(*pairs, strict=True)
+    return dict(paired_figure(before, after, [one.group for one in asked], measures))
+
+
+def _falls(pairs: Sequence[_Pair], margin: float, by_slice: bool) -> list[Fall]:
     """The sure ones first, and of those the worst."""
-    slices: dict[str, list[int]] = defaultdict(list)
-    for at, one in enumerate(challenger):
-        for name in ["all claims", *[f"kind {one.kind}", f"source {one.source}"] * by_slice]:
-            slices[name].append(at)
-    falls = [
-        Fall(slice=name, measure=measure, change=dict(change), sure=(change["high"] or 0) < 0)
-        for name, part in slices.items()
-        for measure, change in figures([challenger[at] for at in part], [held[at] for at in part]).items()
-        if measure in measures and change["value"] < -margin
-    ]
+    slices: dict[tuple[str, str], list[_Pair]] = defaultdict(list)
+    for pair in pairs:
+        for name in ["all claims", *[f"kind {pair.asked.kind}", f"source {pair.asked.source}"] * by_slice]:
+            slices[name, pair.measure].append(pair)
+    falls = []
+    for (name, measure), some in slices.items():
+        if fmean(pair.before - pair.after for pair in some) > margin:
+            change = _change(some)
+            falls.append(Fall(slice=name, measure=measure, change=change, sure=(change["high"] or 0) < 0))
     return sorted(falls, key=lambda fall: (not fall.sure, fall.change["value"]))
 
 
-def _above(figure: Any, least: float) -> bool:
+def _above(figure: Figure, least: float) -> bool:
     return figure["low"] is not None and figure["low"] > least
 
 

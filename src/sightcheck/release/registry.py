@@ -69,7 +69,7 @@ def register(
 ) -> Version:
     """The saved verifier's version, which is made unless it has one.
 
-    `origin` adds to its tags. `logged` is from `log_verifier`; without it, the model gets a run of its own.
+    `origin` adds to its tags. `logged` is from `log_verifier`; without it, the model is logged here.
     """
     params = params or local_params()
     name = params.release.name
@@ -81,7 +81,7 @@ def register(
     connect(params.tracking.experiment)
     import mlflow
 
-    with nullcontext() if logged else mlflow.start_run(run_name="register"):
+    with nullcontext() if logged or mlflow.active_run() else mlflow.start_run(run_name="register"):
         logged = logged or log_verifier(folder)
     tags = {DIGEST_TAG: verifier_digest(folder), "base_model": base.name, "base_revision": base.revision}
     client = mlflow.MlflowClient()
