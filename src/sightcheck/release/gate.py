@@ -61,7 +61,7 @@ def compare(
         for new, old in zip(challenger, held, strict=True)
         if (before := score(old)) is not None
     ]
-    gain = _change(pairs)
+    gain = _change(pairs) | {"n": len(challenger)}
     measures = {name: _change(list(some)) for name, some in groupby(pairs, lambda pair: pair.measure)}
     falls = _falls(pairs, params.slice_margin, by_slice=rival not in (BASE, BLIND))
     passed, reason = False, f"The gain over {rival} is {_told(gain)}"

@@ -91,7 +91,8 @@ def register(
         if not registered_model(name):
             raise
     tags = {key: value for key, value in {**tags, **origin}.items() if value}
-    made = Version.of(client.create_model_version(name, logged, tags=tags))
+    model_id = logged.removeprefix("models:/")  # a server wants it said twice
+    made = Version.of(client.create_model_version(name, logged, tags=tags, model_id=model_id))
     first = version_of(folder, name) or made
     if first != made:  # another process registered the same verifier meanwhile
         client.delete_model_version(name, str(made.number))
