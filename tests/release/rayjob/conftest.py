@@ -3,7 +3,6 @@ import os
 import shlex
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from uuid import uuid4
@@ -28,7 +27,9 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
 from sightcheck.core.tracking import LiveCurves
 
-print("Under way")
+earlier = len(list(paths.CHECKPOINTS.glob("train/run/step-*")))
+print(f"Under way, with {earlier} checkpoints")
+write_text(paths.CHECKPOINTS / f"train/run/step-{earlier}/weights", "")
 LiveCurves("train")(1, {"reward": 0.5})
 while not pathlib.Path(os.environ.get("GATE", ".")).exists():
     time.sleep(0.02)
@@ -39,28 +40,18 @@ write_text(paths.LOGS["train"] / "curves.csv", claim)
 """
 
 
-def until(condition):
-    deadline = time.monotonic() + 300
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.03)
-    return result
-
-
 class Operator:
     """Does by hand what KubeRay and a kubelet would."""
 
-    until = staticmethod(until)
-
-    def __init__(self, cluster, folder):
-        self.cluster, self.folder, self.pods = cluster, folder, []
+    def __init__(self, cluster, folder, until):
+        self.cluster, self.folder, self.until, self.pods = cluster, folder, until, []
         self.path = cluster.path("ray.io/v1", "rayjobs")
 
     def jobs(self):
         return self.cluster.request("GET", self.path)["items"]
 
     def next_job(self):
-        return until(lambda: next((job for job in self.jobs() if "status" not in job), None))
+        return self.until(lambda: next((job for job in self.jobs() if "status" not in job), None))
 
     def report(self, job, deployment, status="", **more):
         name = job["metadata"]["name"]
@@ -106,10 +97,10 @@ class Operator:
 
 
 @pytest.fixture
-def operator(control_plane, monkeypatch, tmp_path):
+def operator(control_plane, monkeypatch, tmp_path, until):
     """Whatever else reads KUBECONFIG is the shipped service account."""
     monkeypatch.setenv("KUBECONFIG", str(control_plane.admin))
-    operator = Operator(connect(control_plane.namespace), tmp_path)
+    operator = Operator(connect(control_plane.namespace), tmp_path, until)
     monkeypatch.setenv("KUBECONFIG", str(control_plane.account))
     yield operator
     for pod in operator.pods:
@@ -153,11 +144,11 @@ def in_a_bucket(workspace, operator, s3_server, monkeypatch):
 
 @pytest.fixture
 def stage(workspace, operator, monkeypatch):
-    """Starts the train stage beside the test. Its future has the `steps` that it has heard of."""
+    """Starts a stage beside the test. Its future has the `steps` that it has heard of."""
     monkeypatch.setattr(submit, "POLL_SECONDS", 0.05)
 
-    def start(*assignments):
-        order, steps = order_for(SCRIPT, save_overrides(paths.PARAMS, assignments)), []
+    def start(*assignments, script=SCRIPT):
+        order, steps = order_for(script, save_overrides(paths.PARAMS, assignments)), []
         future = pool.submit(submit.run_as_rayjob, order, lambda *step: steps.append(step))
         future.steps = steps
         return future

@@ -45,19 +45,13 @@ def faults(monkeypatch):
 
 
 @pytest.fixture
-def abandoned(stage, operator, faults, tmp_path):
-    """A running job whose stage has lost its login, and the call that lets the job's script go on."""
+def left(stage, operator, faults):
+    """A job whose stage has lost its login."""
     running, job = stage(), operator.next_job()
-    pod = operator.start(job, GATE=str(tmp_path / "gate"))
     faults.append(401)
     with pytest.raises(SightcheckError, match="Run the stage again to attach"):
         running.result()
-
-    def finish():
-        (tmp_path / "gate").touch()
-        operator.finish(job, pod)
-
-    return job, finish
+    return job
 
 
 def test_log_and_curves_come_while_the_job_runs_and_passing_faults_are_ridden_out(
@@ -128,7 +122,7 @@ def test_either_status_ends_the_wait(stage, operator, deployment, status):
         running.result()
 
 
-def test_a_job_that_never_starts_says_why_and_is_deleted(stage, operator, faults, capsys, monkeypatch):
+def test_a_job_that_never_starts_says_why_and_is_deleted(stage, operator, capsys, monkeypatch):
     running, job = stage(), operator.next_job()
     operator.until(lambda: "No KubeRay operator" in capsys.readouterr().err)
     unscheduled = {"type": "PodScheduled", "status": "False", "message": "3 Insufficient nvidia.com/gpu"}
@@ -153,19 +147,26 @@ def test_a_job_that_never_starts_says_why_and_is_deleted(stage, operator, faults
     assert operator.jobs() == []
 
 
-def test_run_again_it_attaches_to_the_running_job_wherever_that_runs(abandoned, stage, operator):
-    job, finish = abandoned
+def test_run_again_it_attaches_to_the_running_job_wherever_that_runs(left, stage, operator, tmp_path):
+    pod = operator.start(left, GATE=str(tmp_path / "gate"))
     running = stage("kubernetes.rayjob.image=other:2", "train.workers=4")
     operator.until(lambda: running.steps)
-    assert [each["metadata"]["uid"] for each in operator.jobs()] == [job["metadata"]["uid"]]
-    finish()
+    assert [each["metadata"]["uid"] for each in operator.jobs()] == [left["metadata"]["uid"]]
+    (tmp_path / "gate").touch()
+    operator.finish(left, pod)
     running.result()
     assert WEIGHTS.read_text() == "0.25"
 
 
-def test_a_job_that_finished_alone_is_collected_but_no_damaged_output(abandoned, stage):
+def test_a_job_that_finished_alone_is_collected(left, stage, operator):
+    operator.run()
+    stage().result()
+    assert WEIGHTS.read_text() == "0.25"
+
+
+def test_no_output_is_replaced_when_one_is_damaged(left, stage, operator):
     write_text(WEIGHTS, "earlier")
-    abandoned[1]()
+    operator.run()
     stored = Path(Params.load().kubernetes.rayjob.store, "files")
     next(file for file in stored.iterdir() if file.read_text() == "0.25").write_text("0.2")
     with pytest.raises(SightcheckError, match="was damaged"):
@@ -174,26 +175,55 @@ def test_a_job_that_finished_alone_is_collected_but_no_damaged_output(abandoned,
     assert not paths.LOGS["train"].exists()
 
 
+def test_after_a_pod_runs_out_of_memory_the_next_job_has_its_checkpoints(stage, operator, capsys):
+    running, job = stage(), operator.next_job()
+    pod = operator.start(job, GATE="never")
+    operator.until(lambda: running.steps)
+    pod.kill()
+    killed = {"name": "ray", "lastState": {"terminated": {"reason": "OOMKilled", "exitCode": 137}}}
+    operator.make_pod(job, {"containerStatuses": [killed]})
+    operator.finish(job, pod)
+    with pytest.raises(SightcheckError, match="ran out of memory"):
+        running.result()
+    running = stage("kubernetes.rayjob.gib_per_worker=200")
+    operator.run()
+    running.result()
+    assert "Under way, with 1 checkpoints" in capsys.readouterr().err
+
+
+def test_evaluate_returns_its_folder_and_its_file_of_metrics(stage, operator):
+    script = Path("stages/evaluate.py")
+    script.write_text(
+        "from sightcheck.core import files, paths\n"
+        "for path in (paths.METRICS, paths.PREDICTIONS / 'a'):\n"
+        "    files.write_text(path, (paths.VERIFIER / 'weights').read_text())\n"
+    )
+    write_text(WEIGHTS, "trained")
+    running = stage(script=script)
+    operator.run()
+    running.result()
+    assert paths.METRICS.read_text() == (paths.PREDICTIONS / "a").read_text() == "trained"
+
+
 @pytest.mark.parametrize("change", ["failed", "settings", "pods"])
-def test_a_job_that_is_of_no_use_is_replaced(abandoned, stage, operator, change):
-    old, _ = abandoned
+def test_a_job_that_is_of_no_use_is_replaced(left, stage, operator, change):
     statuses, assignment = {
         "failed": (["Failed", "RUNNING"], "seed=0"),
         "settings": (["Running", "RUNNING"], "seed=1"),
         "pods": (["Initializing"], "kubernetes.rayjob.image=other:2"),
     }[change]
-    operator.report(old, *statuses)
+    operator.report(left, *statuses)
     stage(assignment)
     new = operator.next_job()["metadata"]
-    assert [job["metadata"]["uid"] for job in operator.jobs()] == [new["uid"]] != [old["metadata"]["uid"]]
-    assert (new["name"] == old["metadata"]["name"]) == (change != "settings")
+    assert [job["metadata"]["uid"] for job in operator.jobs()] == [new["uid"]] != [left["metadata"]["uid"]]
+    assert (new["name"] == left["metadata"]["name"]) == (change != "settings")
 
 
-def test_the_job_of_another_workspace_is_left_alone(abandoned, stage, operator, tmp_path, monkeypatch):
+def test_the_job_of_another_workspace_is_left_alone(left, stage, operator, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(Path.cwd(), tmp_path / "colleague"))
     with pytest.raises(SightcheckError, match="of another workspace"):
         stage("seed=1").result()
-    assert [job["metadata"]["uid"] for job in operator.jobs()] == [abandoned[0]["metadata"]["uid"]]
+    assert [job["metadata"]["uid"] for job in operator.jobs()] == [left["metadata"]["uid"]]
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 1)])

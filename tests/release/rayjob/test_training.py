@@ -44,7 +44,7 @@ def test_dvc_repro_trains_on_ray_from_the_checkpoint_that_a_lost_pod_left_in_the
     paths.PARAMS.write_text(
         render(squares.params.model_copy(update={"kubernetes": Params.load().kubernetes}))
     )
-    small = ["model.device=cpu", "warmup.steps=60", "train.steps=4", "train.checkpoints=2"]
+    small = ["model.device=cpu", "warmup.steps=30", "train.steps=4", "train.checkpoints=2"]
     params = save_overrides(paths.PARAMS, [*small, "train.learning_rate=1e-4"])
     warm_up(params, train, val, Job(paths.WARMUP_MODEL, tmp_path / "log", tmp_path / "steps", squares.cache))
     Path("stages/train.py").write_text(STALL + (ROOT / "stages/train.py").read_text())
@@ -52,7 +52,10 @@ def test_dvc_repro_trains_on_ray_from_the_checkpoint_that_a_lost_pod_left_in_the
     running, job = stage(), operator.next_job()
     pod = operator.start(job, STALL="", TMPDIR=str(tmp_path))
     saved = open_store(in_a_bucket) / f"jobs/{job['metadata']['name']}/checkpoints"
-    whole = lambda: any(name.endswith("step-2") and (saved / name / "whole").read() for name in saved.names())  # noqa: E731
+
+    def whole():
+        return any(name.endswith("step-2") and (saved / name / "whole").read() for name in saved.names())
+
     operator.until(lambda: pod.poll() is not None or whole())
     pod.kill()
     operator.finish(job, pod)

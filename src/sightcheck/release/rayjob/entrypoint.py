@@ -25,7 +25,7 @@ from sightcheck.release.rayjob.order import Files, Order, Outcome, digest_of_cod
 from sightcheck.release.rayjob.store import Attempt, open_store
 from sightcheck.release.rayjob.transfer import fetch, send
 
-SYNC_SECONDS = 2
+SYNC_SECONDS = 1
 OTHER_CODE = (
     "kubernetes.rayjob.image holds another version of sightcheck than the one that DVC hashed. "
     "Build the image from this version, under a new tag."

@@ -1,5 +1,6 @@
 """RayJobs, as the API server has them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sightcheck.core.errors import SightcheckError
@@ -82,7 +83,7 @@ class RayJobs:
         if not job.status:
             return ["No KubeRay operator has taken it up. One must be running, and watch this namespace."]
         pods = self._list("pods", labelSelector=f"{ATTEMPT}={job.labels[ATTEMPT]}")
-        troubles = [reason for pod in pods for reason in waiting_reasons(pod)]
+        troubles = [reason for pod in pods for reason in (*waiting_reasons(pod), *_deaths(pod))]
         if not job.started:
             # A pod that a quota refuses never exists, and shows only as an event of its Ray cluster.
             names = {job.status.get("rayClusterName"), *(pod["metadata"]["name"] for pod in pods)} - {None}
@@ -94,3 +95,14 @@ class RayJobs:
 
     def _list(self, kind: str, **query: str) -> list[Object]:
         return self._cluster.request("GET", self._cluster.path("v1", kind), **query)["items"]
+
+
+def _deaths(pod: Object) -> Iterator[str]:
+    """Ray learns only that a node has gone."""
+    name, status = pod["metadata"]["name"], pod["status"]
+    if status.get("reason") == "Evicted":
+        yield f"{name} was evicted: {status.get('message')}"
+    for container in status.get("containerStatuses", []):
+        endings = (container.get(key, {}).get("terminated", {}) for key in ("state", "lastState"))
+        if any(ending.get("reason") == "OOMKilled" for ending in endings):
+            yield f"{name} ran out of memory. Raise kubernetes.rayjob.gib_per_worker."

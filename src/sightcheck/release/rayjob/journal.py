@@ -32,7 +32,7 @@ class JournalWriter(io.TextIOBase):
 
     def publish(self) -> None:
         """A page that fails is sent again as it was, since the reader may have got it all the same."""
-        for _ in range(2):
+        for _ in ("the page that failed", "what came since"):
             self._page = self._page or [self._entries.popleft() for _ in range(len(self._entries))]
             if self._page:
                 (self._pages / f"{self._count}.json").write(json.dumps(self._page))
