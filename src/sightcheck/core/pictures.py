@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -92,7 +93,7 @@ def _opened(picture: PictureFile) -> Iterator[Image.Image]:
         raise InputError(f"{picture}: not a picture, or one in a format that cannot be read.") from None
     except Image.DecompressionBombError:
         raise TooManyPixels(too_large) from None
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, struct.error) as error:  # the last two: damaged EXIF
         raise InputError(f"{picture}: the picture cannot be read ({error}).") from None
 
 

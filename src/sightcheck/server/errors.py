@@ -41,4 +41,5 @@ def answer_failures(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, error: Exception) -> JSONResponse:
-        return failure(500, f"The service failed ({type(error).__name__}). Its log has the details.")
+        detail = f"The service failed ({type(error).__name__}). Its log has the details."
+        return failure(500, detail, {"Connection": "close"})  # as uvicorn then does

@@ -79,9 +79,10 @@ class ModelThread:
         fault: Future[SightcheckError | None] = Future()
 
         def attempt() -> None:
-            error = self._adopt(load, version)
-            release_backbones()
-            gc.collect()  # a verifier's caches refer back to it
+            replaces = hasattr(self, "served")
+            if (error := self._adopt(load, version)) or replaces:
+                release_backbones()
+                gc.collect()  # a verifier's caches refer back to it
             fault.set_result(error)
 
         with self._changed:

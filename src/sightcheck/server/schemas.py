@@ -26,7 +26,7 @@ class VerifyRequest(BaseModel):
     """Give `image` or `images`, and `claim` or `claims`. A picture is its file in base64."""
 
     image: Encoded | None = None
-    images: list[Encoded] | None = Field(None, fail_fast=True, description="Judged together")
+    images: list[Encoded] | None = Field(None, max_length=MAX_PICTURES, description="Judged together")
     claim: str | None = None
     claims: list[str] | None = Field(None, fail_fast=True, description="Each gets its own verdict")
 

@@ -14,6 +14,8 @@ from sightcheck.server.errors import first_fault
 from sightcheck.server.limits import Limits
 from sightcheck.server.schemas import VerifyRequest
 
+LONGEST_SIDE = 65_535  # JPEG's own limit. Scaling a far longer strip takes gigabytes, however thin it is.
+
 
 @dataclass(frozen=True)
 class Asked:
@@ -28,7 +30,8 @@ async def read_asked(request: Request, limits: Limits) -> Asked:
         asked = await _from_form(request, limits)
     elif kind == "application/json":
         # Not `request.body()`, which would keep the text in memory while the request waits.
-        asked = await run_in_threadpool(_from_json, b"".join([chunk async for chunk in request.stream()]))
+        body = b"".join([chunk async for chunk in request.stream()])
+        asked = await run_in_threadpool(_from_json, body, limits)
     else:
         raise HTTPException(415, "Send multipart/form-data (curl's -F), or application/json.")
     await run_in_threadpool(_admit, asked, limits)
@@ -40,8 +43,10 @@ def admit_pictures(pictures: Sequence[Upload], limits: Limits) -> None:
         raise InputError("image: the request has no picture.")
     if len(pictures) > MAX_PICTURES:
         raise HTTPException(413, f"The request has over {MAX_PICTURES} pictures.")
-    pixels = sum(width * height for (width, height), _ in map(read_header, pictures))
-    if pixels > limits.pixels:
+    sizes = [size for size, _ in map(read_header, pictures)]
+    if max(map(max, sizes)) > LONGEST_SIDE:
+        raise HTTPException(413, f"A picture has a side of over {LONGEST_SIDE:,} pixels.")
+    if (pixels := sum(width * height for width, height in sizes)) > limits.pixels:
         raise HTTPException(
             413, f"The pictures have {pixels:,} pixels; the limit is {limits.pixels:,} (--max-pixels)."
         )
@@ -80,17 +85,21 @@ async def _from_form(request: Request, limits: Limits) -> Asked:
         return Asked(_named(contents), claims, len(claims) > 1 or "claims" in form)
 
 
-def _from_json(body: bytes) -> Asked:
+def _from_json(body: bytes, limits: Limits) -> Asked:
+    # Millions of tiny values take many times their bytes to parse. Claims within the limits have fewer.
+    if body.count(b",") > (limits.claims + 1) * MAX_CLAIM_CHARACTERS:
+        raise HTTPException(413, "The JSON has far more values than a request may have pictures and claims.")
     try:
         given = VerifyRequest.model_validate_json(body)
     except ValidationError as error:
-        raise InputError(first_fault(error.errors(include_input=False))) from None
+        faults = error.errors(include_input=False)
+        raise HTTPException(413 if faults[0]["type"] == "too_long" else 422, first_fault(faults)) from None
     for one, many in (("image", "images"), ("claim", "claims")):
         if getattr(given, one) is not None and getattr(given, many) is not None:
             raise InputError(f"Give `{one}` or `{many}`, not both.")
     contents = given.images or ([] if given.image is None else [given.image])
     claims = given.claims or ([] if given.claim is None else [given.claim])
-    return Asked(_named(contents[: MAX_PICTURES + 1]), claims, given.claims is not None)
+    return Asked(_named(contents), claims, given.claims is not None)
 
 
 def _named(contents: Sequence[bytes]) -> list[Upload]:

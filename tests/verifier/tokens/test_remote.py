@@ -20,6 +20,7 @@ from sightcheck.core.samples import Question, Sample
 from sightcheck.core.sections.policy import ModelParams, PolicyParams
 from sightcheck.models.backbone import load_backbone, model_folder
 from sightcheck.models.families.known import family_of
+from sightcheck.release.registry import register
 from sightcheck.verifier.export.folder import export_verifier
 from sightcheck.verifier.policies import make_policy
 from sightcheck.verifier.saving import save_verifier
@@ -205,3 +206,18 @@ def test_what_vllm_cannot_run_is_refused(taught, vllm, tmp_path):
         write_json(folder / "verifier.json", described | {"policy": described["policy"] | change})
         with pytest.raises(InputError, match=cause):
             Verifier.load(folder, base_url=vllm.url, served_name=NAME)
+
+
+def test_the_service_is_ready_and_answers_only_while_vllm_serves_its_version(serving, registry, taught, vllm):
+    own, vllm.name = taught(False), "verifier-1"
+    form = {"data": {"claim": CLAIMS[1]}, "files": {"image": own.photo.read_bytes()}}
+
+    with serving(register(own.folder).uri, base_url=vllm.url) as server:
+        answer = server.http.post("/v1/verify", **form).json()
+        assert answer["boxes"] == Verifier.load(own.folder).check(own.photo, CLAIMS[1]).boxes
+        assert server.http.get("/readyz").status_code == 200
+
+        vllm.name = "verifier-2"
+        failed = server.http.post("/v1/verify", **form)
+        assert (failed.status_code, list(failed.json())) == (502, ["detail"])
+        assert [server.http.get(probe).status_code for probe in ("/readyz", "/healthz")] == [503, 200]
