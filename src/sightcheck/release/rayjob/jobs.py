@@ -94,7 +94,7 @@ class RayJobs:
         return list(dict.fromkeys(troubles))
 
     def _list(self, kind: str, **query: str) -> list[Object]:
-        return self._cluster.request("GET", self._cluster.path("v1", kind), **query)["items"]
+        return self._cluster.request("GET", self._cluster.path("v1", kind), None, **query)["items"]
 
 
 def _deaths(pod: Object) -> Iterator[str]:

@@ -40,7 +40,7 @@ def fetch(store: Place, files: Mapping[Path, str]) -> None:
 def collect(store: Place, order: Order, files: Files) -> None:
     """No output is replaced until all have arrived."""
     with ExitStack() as stack:
-        wanted = {}
+        wanted: dict[Path, str] = {}
         for output in order.outputs:
             own = [name for name in files if Path(name).is_relative_to(output)]
             if not own:
