@@ -1,6 +1,6 @@
 """`sightcheck promote`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -39,7 +39,7 @@ def _describe(decision: "Decision") -> str:
     )
     lines = [f"Version {decision.version} is {verdict}. {decision.reason}"]
     for comparison in decision.comparisons:
-        figures = {"score": comparison.gain, **comparison.measures} | {
+        figures: dict[str, Any] = {"score": comparison.gain, **comparison.measures} | {
             f"{fall.measure}, {fall.slice}{'' if fall.sure else ' (may be noise)'}": fall.change
             for fall in comparison.falls
         }
