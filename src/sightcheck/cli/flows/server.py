@@ -33,7 +33,15 @@ def prefect_server(port: int = 0, lasting: bool = False) -> Iterator[str]:
     """
     if named := os.environ.get("PREFECT_API_URL"):
         _await_server(named, "Unset PREFECT_API_URL to use the workspace's own server.")
-        yield named
+        from prefect.exceptions import PrefectHTTPStatusError
+
+        try:
+            yield named
+        except PrefectHTTPStatusError as error:
+            raise SightcheckError(
+                f"Prefect at {without_secrets(named)} answers {error.response.status_code}. "
+                "If it needs a login, set PREFECT_API_KEY or PREFECT_API_AUTH_STRING."
+            ) from None
         return
     paths.PREFECT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
     os.environ["PREFECT_HOME"] = str(paths.PREFECT_HOME.resolve())

@@ -9,5 +9,5 @@ from sightcheck.cli.pipeline.reproduce import dvc_repro
 
 if __name__ == "__main__":
     with plain_failures(), relaying_sigterm():
-        end_with_parent()
+        end_with_parent(int(sys.argv[2]))
         dvc_repro([sys.argv[1]], single=True)

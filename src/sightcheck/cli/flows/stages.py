@@ -1,6 +1,6 @@
 """The pipeline's stages, one at a time."""
 
-import subprocess
+import os
 from collections import deque
 
 from dvc.exceptions import DvcException
@@ -15,6 +15,7 @@ from sightcheck.cli.pipeline.reproduce import prepare
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
 
+STAGE_PROCESS = "sightcheck.cli.flows.stage_process"
 LINES_OF_CAUSE = 12
 
 
@@ -61,10 +62,15 @@ def _planned(repo: Repo, last: str | None = None) -> list[Stage]:
 
 def _run(name: str) -> None:
     last: deque[str] = deque(maxlen=LINES_OF_CAUSE)
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with start_child("sightcheck.cli.flows.stage_process", name, **options) as child:
-        assert child.stdout
-        lines = filter(None, map(str.rstrip, child.stdout))
+    reading, writing = os.pipe()
+    with (
+        os.fdopen(reading, encoding="utf-8", errors="replace") as output,
+        start_child(
+            STAGE_PROCESS, name, reading, stdout=writing, stderr=writing, pass_fds=[reading]
+        ) as child,
+    ):
+        os.close(writing)
+        lines = filter(None, map(str.rstrip, output))
         try:
             for line in lines:
                 last.append(line)
