@@ -13,7 +13,7 @@ class Verdict:
     confidence: float  # that this verdict is right
     regions: tuple[Region, ...] = ()  # where the error is, in fractions of the upright picture
     sizes: tuple[tuple[int, int], ...] = ()  # of the upright pictures, when there are regions
-    notice: str | None = None  # why the verdict is not the trained verifier's own
+    notice: str | None = None  # why the verdict is not the trained verifier's own, or is in doubt
     readable: bool = True  # false when the model's answer could not be parsed
     explanation: str = ""  # of the error, from a verifier that was trained to give text in place of regions
 

@@ -4,12 +4,15 @@ from pathlib import Path
 
 import grimp
 import pytest
+from PIL import Image
 
 from sightcheck.cli.pipeline.links import PACKAGE, SLOTS, link_sources
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
 from sightcheck.core.params import read_yaml
+from sightcheck.core.sample_files import read_samples
 from sightcheck.core.sections.benchmarks import BENCHMARKS
+from sightcheck.data.corrections import store_correction
 
 ROOT = PACKAGE.parents[1]
 PIPELINE = read_yaml(ROOT / paths.PIPELINE)["stages"]
@@ -84,7 +87,12 @@ def test_changes_to_any_source_rerun_build(installed, shared_data, tmp_path):
     label = next((tmp_path / "my yolo").rglob("labels/**/*.txt"))
     label.write_text("0 0.5 0.5 0.4 0.4\n")
     assert "build" in stale(installed, folder)
+    store_correction(folder / paths.CORRECTIONS, [Image.radial_gradient("L")], "There is a dog.", False)
     assert rebuilds()
+    assert "There is a dog." in {sample.claim for sample in read_samples(folder / paths.TRAIN)}
+    store_correction(folder / paths.CORRECTIONS, [Image.radial_gradient("L")], "There is a dog.", True)
+    assert "build" in stale(installed, folder)
+    shutil.rmtree(folder / paths.CORRECTIONS)
 
     (tmp_path / "my yolo").rename(tmp_path / "moved")
     assert "my yolo: no such file" in installed("sightcheck", "run", cwd=folder, status=2).err
