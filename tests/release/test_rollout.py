@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -43,13 +42,6 @@ def waiting(reason, restarts=0, **more):
 CRASHING = waiting(
     "CrashLoopBackOff", 3, lastState={"terminated": {"exitCode": 2, "message": "Error: no weights"}}
 )
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 class Kubelet(threading.Thread):
@@ -103,7 +95,7 @@ def manifest(control_plane):
 
 
 @pytest.fixture
-def kubelet(control_plane, manifest, monkeypatch):
+def kubelet(control_plane, manifest, monkeypatch, until):
     """The Deployment is freshly applied, and KUBECONFIG names the shipped account."""
     monkeypatch.setattr(rollout, "POLL_SECONDS", 0.03)
     monkeypatch.setenv("KUBECONFIG", str(control_plane.admin))
@@ -169,7 +161,7 @@ def test_deploy_follows_promotions_and_a_rollback(kubelet, registry, tiny_verifi
     assert kubelet.versions() == [1]
 
 
-def test_no_pod_leaves_before_its_successor_is_ready(cluster, kubelet):
+def test_no_pod_leaves_before_its_successor_is_ready(cluster, kubelet, until):
     kubelet.change(replicas=3)
     roll_out(cluster, 1, PATIENCE)
     until(lambda: kubelet.ready_counts[-1] == 3)
@@ -185,7 +177,7 @@ def test_applying_the_manifests_again_keeps_the_pin(cluster, control_plane, mani
         assert deployment.read(cluster).pinned == 1
 
 
-def test_a_timeout_says_why_and_is_undone(cluster, kubelet):
+def test_a_timeout_says_why_and_is_undone(cluster, kubelet, until):
     for fate, cause in [
         (UNSCHEDULABLE, "Insufficient memory"),
         (waiting("ImagePullBackOff"), "ImagePullBackOff"),
@@ -198,7 +190,7 @@ def test_a_timeout_says_why_and_is_undone(cluster, kubelet):
         until(lambda: kubelet.versions() == [1])
 
 
-def test_a_passed_progress_deadline_is_undone_and_does_not_fail_the_next_rollout(cluster, kubelet):
+def test_a_passed_progress_deadline_is_undone_and_does_not_fail_the_next_rollout(cluster, kubelet, until):
     kubelet.change(minReadySeconds=0, progressDeadlineSeconds=1)
     with pytest.raises(SightcheckError, match=r"(?s)progress deadline.*version 1 again"):
         roll_out(cluster, 3, PATIENCE)
@@ -217,7 +209,7 @@ def test_a_failed_first_deploy_leaves_no_pin(kubelet, control_plane):
 
 @pytest.mark.parametrize(("killed", "healthy"), [(2, 2), (3, 1)])
 def test_after_a_killed_deploy_an_undo_goes_to_the_version_that_was_healthy(
-    killed, healthy, cluster, kubelet
+    killed, healthy, cluster, kubelet, until
 ):
     deployment.repin(cluster, lambda _: killed)
     until(lambda: killed in kubelet.versions() and deployment.read(cluster).healthy == healthy)
@@ -227,7 +219,7 @@ def test_after_a_killed_deploy_an_undo_goes_to_the_version_that_was_healthy(
     assert kubelet.versions() == [healthy]
 
 
-def test_of_two_deploys_at_once_the_later_one_stands(cluster, kubelet):
+def test_of_two_deploys_at_once_the_later_one_stands(cluster, kubelet, until):
     with ThreadPoolExecutor() as pool:
         earlier = pool.submit(roll_out, cluster, 3, PATIENCE)
         until(lambda: 3 in kubelet.versions())
@@ -237,7 +229,7 @@ def test_of_two_deploys_at_once_the_later_one_stands(cluster, kubelet):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_deploy_is_undone(number, cluster, kubelet, deploy, monkeypatch, tmp_path):
+def test_an_interrupted_deploy_is_undone(number, cluster, kubelet, deploy, monkeypatch, tmp_path, until):
     def interrupt():
         until(lambda: 3 in kubelet.versions())
         signal.pthread_kill(threading.main_thread().ident, number)
