@@ -15,11 +15,13 @@ from PIL import Image
 
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import read_json, write_json
+from sightcheck.core.params import Params
 from sightcheck.core.regions import Box
 from sightcheck.core.samples import Question, Sample
 from sightcheck.core.sections.policy import ModelParams, PolicyParams
 from sightcheck.models.backbone import load_backbone, model_folder
 from sightcheck.models.families.known import family_of
+from sightcheck.release.promotion import promote
 from sightcheck.release.registry import register
 from sightcheck.verifier.export.folder import export_verifier
 from sightcheck.verifier.policies import make_policy
@@ -221,3 +223,18 @@ def test_the_service_is_ready_and_answers_only_while_vllm_serves_its_version(ser
         failed = server.http.post("/v1/verify", **form)
         assert (failed.status_code, list(failed.json())) == (502, ["detail"])
         assert [server.http.get(probe).status_code for probe in ("/readyz", "/healthz")] == [503, 200]
+
+
+def test_the_service_keeps_its_model_when_vllm_does_not_serve_the_new_champion(
+    taught, vllm, registry, serving, until, tmp_path
+):
+    own, vllm.name = taught(False), "verifier-1"
+    newer = shutil.copytree(own.folder, tmp_path / "newer")
+    write_json(newer / "verifier.json", read_json(newer / "verifier.json") | {"familiar_distance": 1e6})
+    promote(Params(), register(own.folder).number, force=True)
+    Verifier.load("models:/verifier@champion", base_url=vllm.url).ping()
+    with serving("models:/verifier@champion", base_url=vllm.url) as server:
+        promote(Params(), register(newer).number, force=True)
+        until(lambda: server.http.get("/readyz").json()["failed_version"] == "2")
+        form = {"data": {"claim": CLAIMS[0]}, "files": {"image": own.photo.read_bytes()}}
+        assert server.http.post("/v1/verify", **form).json()["model_version"] == "1"
