@@ -137,6 +137,14 @@ def test_neither_an_address_nor_a_path_is_opened(server, red):
             assert "opens no URL or path" in answer.json()["detail"]
 
 
+def test_damaged_exif_is_the_requests_fault(server, ask, red):
+    exif = Image.Exif()
+    exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Make: "abc"})
+    text_for_a_number = exif.tobytes().replace(b"\x01\x0f\x00\x02", b"\x01\x28\x00\x02")
+
+    assert ask(server, pictures=[saved(Image.open(red), "JPEG", exif=text_for_a_number)]).status_code == 422
+
+
 @pytest.mark.parametrize("format", ["EPS", "PPM", "ICO"])
 def test_only_common_raster_formats_reach_a_decoder(server, ask, red, format):
     answer = ask(server, pictures=[red, saved(Image.open(red), format)])

@@ -52,8 +52,9 @@ async def verify(request: Request, serving: Serving) -> dict[str, Any]:
 async def _while_wanted(outcome: Future[Judged], request: Request) -> Judged:
     # With the body read, the only message left to receive is that the client has gone.
     answered, gone = asyncio.wrap_future(outcome), asyncio.ensure_future(request.receive())
+    either: list[asyncio.Future[Any]] = [answered, gone]
     try:
-        await asyncio.wait([answered, gone], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not answered.done():
             raise ClientDisconnect
         return answered.result()
