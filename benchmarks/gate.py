@@ -12,7 +12,7 @@ from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.sections.release import ReleaseParams
 
 PARAMS = ReleaseParams()
-SIZES = (PARAMS.min_groups, BuildParams().held_out_scenes)
+SIZES = (PARAMS.min_groups, 25, BuildParams().held_out_scenes)
 WORLDS = {"generated": GENERATED, "generated, alike": replace(GENERATED, likeness=0.9), "photos": PHOTOS}
 POWER = 0.8
 
@@ -40,7 +40,7 @@ def simulate(trials: int) -> dict[str, object]:
         for name, case in track(cases.items(), "False promotions")
     }
     gains = {
-        name: smallest_gain(world, SIZES[1], trials // 5 + 1)
+        name: smallest_gain(world, SIZES[-1], trials // 5 + 1)
         for name, world in track(WORLDS.items(), "Power")
     }
     return {"trials": trials, "promoted": promoted, "smallest_gain": gains}
@@ -49,6 +49,6 @@ def simulate(trials: int) -> dict[str, object]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--trials", type=positive, default=1000, help="a fifth as many for each step of the power"
+        "--trials", type=positive, default=500, help="a fifth as many for each step of the power"
     )
     print(json.dumps(simulate(parser.parse_args().trials)))

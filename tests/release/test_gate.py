@@ -34,8 +34,13 @@ def test_an_equal_challenger_is_promoted_at_most_5_times_in_100(simulated, world
 
 
 def test_a_sure_gain_must_also_be_above_the_minimum():
-    assert compare(log(0.52), log(0.5), "it", PARAMS).passed
-    assert not compare(log(0.52), log(0.5), "it", ReleaseParams(min_gain=0.02)).passed
+    assert compare(log(0.6), log(0.5), "it", PARAMS).passed
+    assert "above 0.06" in compare(log(0.6), log(0.5), "it", ReleaseParams(min_gain=0.06)).reason
+
+
+def test_a_few_photos_do_not_vouch_for_a_challenger_that_now_and_then_fails_outright(simulated):
+    erratic = simulated.with_gain(simulated.GENERATED, 0, blind_share=0.1)
+    assert simulated.promoted_share(simulated.GENERATED, erratic, 10, 100, PARAMS) <= 0.05
 
 
 @pytest.mark.parametrize("part", ["kind", "source"])

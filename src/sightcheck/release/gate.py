@@ -67,6 +67,8 @@ def compare(
     passed, reason = False, f"The gain over {rival} is {_told(gain)}"
     if not _above(gain, params.min_gain):
         reason += f", which does not show one above {params.min_gain:g}."
+    elif _after_a_lost_photo(gain, pairs) <= params.min_gain:
+        reason += ", but failing on one more photo would undo it. More test photos can tell."
     elif falls and falls[0].sure:
         reason += f", but {falls[0].measure} on {falls[0].slice} changes by {_told(falls[0].change)}."
     elif rival == BLIND and not _above(measures["accuracy"], 0):
@@ -83,6 +85,18 @@ def _change(pairs: Sequence[_Pair]) -> Figure:
     """The mean of the measures' mean changes."""
     measures, before, after, asked = zip(*pairs, strict=True)
     return dict(paired_figure(before, after, [one.group for one in asked], measures))
+
+
+def _after_a_lost_photo(gain: Figure, pairs: Sequence[_Pair]) -> float:
+    """The gain, had the challenger scored 0 on one more photo, and the rival as usual.
+
+    A few photos can miss a rare failure altogether, and then no interval shows it.
+    """
+    photos = len({pair.asked.group for pair in pairs})
+    usual = fmean(
+        fmean(pair.before for pair in some) for _, some in groupby(pairs, lambda pair: pair.measure)
+    )
+    return (photos * gain["value"] - usual) / (photos + 1)
 
 
 def _falls(pairs: Sequence[_Pair], margin: float, by_slice: bool) -> list[Fall]:
