@@ -59,3 +59,23 @@ def test_a_cluster_workspace_runs_no_stage_until_it_has_a_server(sightcheck, tmp
     ended = sightcheck("run")
     assert (ended.status, ended.stages) == (2, [])
     assert "--set train.vllm.url=" in ended.err
+
+
+def test_a_workspace_gets_what_it_lacks_and_keeps_what_it_has(sightcheck, tmp_path, monkeypatch):
+    sightcheck("init", "w")
+    monkeypatch.chdir(tmp_path / "w")
+    git("rm", "-r", "flows", "k8s")
+    Path("stages/train.py").write_text("mine")
+    Path(".gitignore").write_text("/mine\r\n!/reports/")
+    assert "sightcheck init . --add-missing" in sightcheck("schedule").err
+
+    added = sightcheck("init", ".", "--add-missing", "--json").json["added"]
+    assert {"flows/prefect.yaml", "k8s/Dockerfile", ".gitignore"} <= set(added)
+    assert git("diff", "--name-only", "HEAD", "--diff-filter=M").split() == [".gitignore", "stages/train.py"]
+    assert git("check-ignore", "mine", "mlflow.db", "reports/a").split() == ["mine", "mlflow.db"]
+    assert sightcheck("init", ".", "--add-missing", "--json").json["added"] == []
+
+
+def test_the_wheel_carries_the_flows_and_the_manifests(installed, tmp_path):
+    installed("sightcheck", "init", "w", cwd=tmp_path)
+    assert {"flows/flows.py", "k8s/base/rbac.yaml"} <= set(git("-C", tmp_path / "w", "ls-files").split())
