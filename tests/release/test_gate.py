@@ -38,9 +38,10 @@ def test_a_sure_gain_must_also_be_above_the_minimum():
     assert "above 0.06" in compare(log(0.6), log(0.5), "it", ReleaseParams(min_gain=0.06)).reason
 
 
-def test_a_few_photos_do_not_vouch_for_a_challenger_that_now_and_then_fails_outright(simulated):
+@pytest.mark.parametrize("photos", [10, 25])
+def test_a_few_photos_do_not_vouch_for_a_challenger_that_now_and_then_fails_outright(simulated, photos):
     erratic = simulated.with_gain(simulated.GENERATED, 0, blind_share=0.1)
-    assert simulated.promoted_share(simulated.GENERATED, erratic, 10, 100, PARAMS) <= 0.05
+    assert simulated.promoted_share(simulated.GENERATED, erratic, photos, 100, PARAMS) <= 0.05
 
 
 @pytest.mark.parametrize("part", ["kind", "source"])

@@ -137,6 +137,13 @@ def deploy(monkeypatch, capsys):
     return call
 
 
+def test_a_workspaces_own_version_numbers_are_not_deployed(deploy, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    status, _, said = deploy()
+    assert status == 2 and "Set MLFLOW_TRACKING_URI" in said
+
+
 def test_deploy_follows_promotions_and_a_rollback(kubelet, registry, tiny_verifiers, deploy):
     def crown(folder):
         promote(Params(), register(folder).number, force=True)

@@ -4,6 +4,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from threading import Event
+from unittest.mock import Mock
 
 import mlflow
 import pytest
@@ -11,6 +12,7 @@ from safetensors.torch import load_file, save_file
 
 from sightcheck import InputError, Verifier
 from sightcheck.core import paths
+from sightcheck.core.errors import SightcheckError
 from sightcheck.core.params import Params
 from sightcheck.release.promotion import promote
 from sightcheck.release.registry import register
@@ -89,6 +91,17 @@ def test_the_workspaces_verifier_answers_until_there_is_a_champion(
         assert "models/verifier answers until" in capsys.readouterr().err
         number = crown(tiny_verifiers.better)
         until(lambda: ask(server).json()["model_version"] == number)
+
+
+def test_the_workspaces_verifier_never_stands_in_for_a_champion(
+    registry, serving, tiny_verifiers, monkeypatch
+):
+    shutil.copytree(tiny_verifiers.poor, paths.VERIFIER)
+    crown(tiny_verifiers.good)
+    for step in ("download", "look_up"):
+        monkeypatch.setattr(following, step, Mock(side_effect=SightcheckError(f"{step} failed")))
+        with pytest.raises(SightcheckError, match=f"{step} failed"), serving(None):
+            pass
 
 
 def test_a_champion_that_loads_but_cannot_answer_is_not_served(

@@ -1,6 +1,5 @@
 """`sightcheck deploy`."""
 
-import os
 import signal
 from dataclasses import asdict
 from typing import Annotated
@@ -18,25 +17,17 @@ def deploy(
     as_json: JsonOption = False,
 ) -> None:
     """Roll out the champion on Kubernetes, and undo that if it fails."""
-    from sightcheck.core.progress import say
     from sightcheck.core.tracking import store_name
     from sightcheck.release.kube import connect
     from sightcheck.release.registry import champion, local_params
-    from sightcheck.release.rollout import roll_out
+    from sightcheck.release.rollout import require_shared_store, roll_out
 
-    params, embedded = local_params(), not os.environ.get("MLFLOW_TRACKING_URI")
+    require_shared_store()
+    params = local_params()
     version = champion(params.release.name)
     if version is None:
-        raise InputError(
-            f"MLflow at {store_name()} has no champion to deploy. Run `sightcheck promote`, or name the "
-            "cluster's MLflow in MLFLOW_TRACKING_URI."
-        )
+        raise InputError(f"MLflow at {store_name()} has no champion to deploy. Run `sightcheck promote`.")
     cluster = connect(params.kubernetes.namespace)
-    if embedded:
-        say(
-            f"Warning: version {version.number} is the champion in {store_name()}, but pods fetch that "
-            "number from their own MLflow, where it may be another model. Name theirs in MLFLOW_TRACKING_URI."
-        )
     former = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it is undone like Ctrl-C
     try:
         rollout = roll_out(cluster, version.number, timeout, version.name)

@@ -1,5 +1,7 @@
 """The `sightcheck` command."""
 
+from collections.abc import Callable
+
 import typer
 
 from sightcheck.cli.compare import compare
@@ -32,24 +34,26 @@ app = typer.Typer(
 )
 data = typer.Typer(help="Build and check samples, outside the pipeline.", no_args_is_help=True)
 
-for command in (
-    init,
-    run,
-    verify,
-    serve,
-    deploy,
-    compare,
-    export,
-    report,
-    study,
-    promote,
-    rollback,
-    releases,
-):
-    app.command()(command)
-app.command("eval")(evaluate)
-for command in (score, schedule, flow):
-    app.command()(command)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "init": init,
+    "run": run,
+    "verify": verify,
+    "eval": evaluate,
+    "score": score,
+    "compare": compare,
+    "report": report,
+    "study": study,
+    "export": export,
+    "promote": promote,
+    "rollback": rollback,
+    "releases": releases,
+    "serve": serve,
+    "deploy": deploy,
+    "schedule": schedule,
+    "flow": flow,
+}
+for name, command in COMMANDS.items():
+    app.command(name)(command)
 for data_command in (build, validate, suite):
     data.command()(data_command)
 app.add_typer(data, name="data")

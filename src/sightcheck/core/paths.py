@@ -40,6 +40,7 @@ LEDGER = Path(".sightcheck/ledger.json")
 RUN_LOCK = Path(".sightcheck/run.lock")
 SOURCE_BASES = Path(".sightcheck/source-bases.json")
 PREFECT_HOME = Path(".sightcheck/prefect")
+SERVICE_URL = Path(".sightcheck/service-url")
 MLFLOW_STORE = Path("mlflow.db")
 MLFLOW_ARTIFACTS = Path("mlruns")
 

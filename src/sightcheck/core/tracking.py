@@ -28,9 +28,13 @@ def store_name() -> str:
     return _without_credentials(os.environ.get("MLFLOW_TRACKING_URI") or _embedded())
 
 
+def store_is_embedded() -> bool:
+    return store_name() == _embedded()
+
+
 def store_exists() -> bool:
     """False if opening the store would make an empty one in this folder."""
-    return store_name() != _embedded() or (_home() / paths.MLFLOW_STORE).exists()
+    return not store_is_embedded() or (_home() / paths.MLFLOW_STORE).exists()
 
 
 def connect(experiment: str) -> None:
@@ -38,7 +42,7 @@ def connect(experiment: str) -> None:
     use_store()
     import mlflow
 
-    if store_name() == _embedded() and mlflow.get_experiment_by_name(experiment) is None:
+    if store_is_embedded() and mlflow.get_experiment_by_name(experiment) is None:
         mlflow.create_experiment(experiment, (_home() / paths.MLFLOW_ARTIFACTS).as_uri())
     mlflow.set_experiment(experiment)
 

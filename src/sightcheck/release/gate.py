@@ -14,6 +14,7 @@ from sightcheck.evaluation.predictions import Prediction
 from sightcheck.evaluation.scores import MEASURES
 
 BASE, BLIND = "the base model", "the blind guess"
+UNSEEN_FAILURES = 3  # the rule of three: 1 test in 20 shows none of a failure that it should show 3 times
 MOST_FALLS = 20  # that are kept, since users' own kinds can be countless
 
 Figure = dict[str, Any]  # as in core.statistics, whose TypedDict pydantic cannot read on Python 3.11
@@ -67,8 +68,8 @@ def compare(
     passed, reason = False, f"The gain over {rival} is {_told(gain)}"
     if not _above(gain, params.min_gain):
         reason += f", which does not show one above {params.min_gain:g}."
-    elif _after_a_lost_photo(gain, pairs) <= params.min_gain:
-        reason += ", but failing on one more photo would undo it. More test photos can tell."
+    elif _after_unseen_failures(gain, pairs) <= params.min_gain:
+        reason += ", but a failure too rare for this test to show would undo it. More test photos can tell."
     elif falls and falls[0].sure:
         reason += f", but {falls[0].measure} on {falls[0].slice} changes by {_told(falls[0].change)}."
     elif rival == BLIND and not _above(measures["accuracy"], 0):
@@ -87,16 +88,16 @@ def _change(pairs: Sequence[_Pair]) -> Figure:
     return dict(paired_figure(before, after, [one.group for one in asked], measures))
 
 
-def _after_a_lost_photo(gain: Figure, pairs: Sequence[_Pair]) -> float:
-    """The gain, had the challenger scored 0 on one more photo, and the rival as usual.
+def _after_unseen_failures(gain: Figure, pairs: Sequence[_Pair]) -> float:
+    """The gain, had the challenger scored half of the rival's usual on a few more photos.
 
-    A few photos can miss a rare failure altogether, and then no interval shows it.
+    A test can miss a rare failure altogether, such as drawing no boxes, and then no interval shows it.
     """
     photos = len({pair.asked.group for pair in pairs})
     usual = fmean(
         fmean(pair.before for pair in some) for _, some in groupby(pairs, lambda pair: pair.measure)
     )
-    return (photos * gain["value"] - usual) / (photos + 1)
+    return (photos * gain["value"] - UNSEEN_FAILURES * usual / 2) / (photos + UNSEEN_FAILURES)
 
 
 def _falls(pairs: Sequence[_Pair], margin: float, by_slice: bool) -> list[Fall]:

@@ -4,8 +4,9 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sightcheck.core.errors import SightcheckError
+from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.progress import say
+from sightcheck.core.tracking import store_is_embedded
 from sightcheck.release import deployment
 from sightcheck.release.deployment import Deployment, repin, version_on
 from sightcheck.release.kube import Cluster, KubernetesError, Object
@@ -24,6 +25,14 @@ class Rollout:
 
 class Superseded(SightcheckError):
     """Another deploy has pinned its own version, and answers for the pods now."""
+
+
+def require_shared_store() -> None:
+    if store_is_embedded():
+        raise InputError(
+            "Pods fetch a version from the cluster's MLflow, where this folder's version numbers name other "
+            "models. Set MLFLOW_TRACKING_URI to the cluster's MLflow."
+        )
 
 
 def roll_out(cluster: Cluster, version: int, timeout: float, model_name: str = "verifier") -> Rollout:

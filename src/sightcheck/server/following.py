@@ -42,13 +42,12 @@ class Follower:
         self._switch(*resolve(name))
 
     def serve_alias_or(self, alias: str, folder: Path) -> None:
-        self.poll(alias)
-        if self._serving:
-            return
-        if self.standing.registry_reachable and not self._failed:
-            say(f"{alias} names no version yet. `sightcheck promote` gives it one.")
-        self._switch(folder, None)
-        say(f"{folder} answers until {alias} can be served.")
+        """The folder may hold a model that the gate refused, so it never stands in for a champion."""
+        if version := look_up(alias):
+            self._switch(download(version), version)
+        else:
+            self._switch(folder, None)
+            say(f"{folder} answers until `sightcheck promote` gives {alias} a version.")
 
     def follow(self, alias: str, seconds: float) -> None:
         """On a thread of its own, so that an MLflow that hangs holds up no request."""

@@ -17,7 +17,7 @@ from sightcheck.server.service import Service
 def open_service(
     name: str | None, base_url: str | None, limits: Limits, poll_seconds: float
 ) -> Iterator[Service]:
-    """With no name: the champion, and the workspace's own verifier until that can be served."""
+    """With no name: the champion, and the workspace's own verifier until there is one."""
     metrics = Metrics()
     model = ModelThread(metrics)
     follower = Follower(model, base_url, metrics)
