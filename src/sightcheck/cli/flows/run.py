@@ -42,14 +42,7 @@ class Run:
         """Bad input is never retried, since it would be the same."""
         name = name or step.__name__.replace("_", " ")
 
-        def attempt() -> T:
-            try:
-                return step(*arguments)
-            except Exception as error:
-                raise _fit_to_show(error, name) from None
-
-        as_task = task(
-            attempt,
+        @task(
             name=re.sub(r"[/%&><]", " ", name),  # which Prefect forbids
             cache_policy=NO_CACHE,  # DVC's cache is the only one
             persist_result=False,
@@ -57,9 +50,15 @@ class Run:
             retry_delay_seconds=self.retry_seconds,
             retry_condition_fn=_may_pass,
         )
+        def attempt() -> T:
+            try:
+                return step(*arguments)
+            except Exception as error:
+                raise _fit_to_show(error, name) from None
+
         _notes.clear()
         try:
-            return as_task()
+            return attempt()
         finally:
             if _notes:
                 self.summary[name] = "\n".join(_notes)
