@@ -56,8 +56,9 @@ def deploy(version: Version) -> None:
         note(f"`sightcheck serve` follows the champion, version {version.number}, by itself.")
     else:
         from sightcheck.release.kube import connect
-        from sightcheck.release.rollout import roll_out
+        from sightcheck.release.rollout import require_shared_store, roll_out
 
+        require_shared_store()
         if champion() != version:  # a person may have rolled back since the last attempt
             raise InputError(f"Version {version.number} is no longer the champion, so it is not rolled out.")
         cluster = connect(params.kubernetes.namespace)
