@@ -140,8 +140,8 @@ release:                        # What `sightcheck promote` asks of a model
   min_groups: 10                # Fewest test photos, new to both models, to decide on
 
 flows:                          # Where the flows put a new champion
-  target: none                  # none, local (`sightcheck serve`) or kubernetes
-  service_url: "http://127.0.0.1:8000" # Where that service is checked
+  target: local                 # local (`sightcheck serve`) or kubernetes
+  service_url: null             # Where it is checked; null finds it
   wait_seconds: 900             # For a rollout, and for the service's answers
 
 kubernetes:                     # The cluster that KUBECONFIG names

@@ -60,9 +60,7 @@ def run(api, workspace, registry, tiny_verifiers):
 def service(run, workspace, serving):
     """Serves a model until the test ends, and makes it the flows' target."""
     with ExitStack() as stack:
-        yield lambda model: workspace.set(
-            flows__target="local", flows__service_url=stack.enter_context(serving(model)).url
-        )
+        yield lambda model: workspace.set(flows__service_url=stack.enter_context(serving(model)).url)
 
 
 @pytest.fixture

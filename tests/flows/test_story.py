@@ -70,7 +70,7 @@ def test_new_photos_ship_a_better_model_a_worse_one_is_refused_and_rollback_hold
     server = start("sightcheck", "serve", "--port", 0, "--poll-seconds", 0.5, "--json")
     url = json.loads(server.stdout.readline())["url"]
     hurry("stages/warmup.py", "stages/train.py", "stages/evaluate.py")
-    workspace.set(**QUICK, flows__target="local", flows__service_url=url)
+    workspace.set(**QUICK)
     workspace.publish()
     assert served() == "1"
 
@@ -87,10 +87,9 @@ def test_new_photos_ship_a_better_model_a_worse_one_is_refused_and_rollback_hold
     urllib3.request("POST", f"{api}/deployments/{dropped['deployment_id']}/pause_deployment", timeout=300)
     [first] = until(lambda: runs("COMPLETED", "FAILED", "CRASHED"))
     assert (first["state_type"], first["auto_scheduled"]) == ("COMPLETED", True), first["state"]["message"]
-    assert (
-        "Version 2 is promoted"
-        in records(api, "artifacts", artifacts={"type": {"any_": ["markdown"]}})[0]["data"]
-    )
+    summary = records(api, "artifacts", artifacts={"type": {"any_": ["markdown"]}})[0]["data"]
+    assert "Version 2 is promoted" in summary
+    assert f"Version 2 answered 8 test claims at {url}" in summary
     assert served() == "2"
     assert champion().tags["commit"] == workspace.git("rev-parse", "HEAD~")
     assert len(trainings()) == 1

@@ -4,10 +4,12 @@ import json
 import os
 import signal
 import sys
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
 
+from sightcheck.core import paths
 from sightcheck.server.limits import Limits
 
 
@@ -45,13 +47,16 @@ def serve(
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         from sightcheck.server.app import create_app
-        from sightcheck.server.running import open_service
+        from sightcheck.server.presence import announced
+        from sightcheck.server.running import champion_name, open_service
 
         limits = Limits(max_bytes, max_pixels, max_claims, max_queue)
-        with open_service(model, base_url, limits, poll_seconds) as service:
+        with open_service(model, base_url, limits, poll_seconds) as service, ExitStack() as stack:
 
             def announce() -> None:
                 url, version = url_of(bound), service.model.served.version
+                if model in (None, champion_name()) and paths.PIPELINE.is_file():
+                    stack.enter_context(announced(url))
                 line = json.dumps({"url": url, "model_version": version})
                 print(line if as_json else f"Serving {version} at {url}", flush=True)
 

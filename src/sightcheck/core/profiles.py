@@ -63,7 +63,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         },
     },
     "cluster": {
-        "flows": {"target": "kubernetes", "service_url": "http://verifier:8000"},
+        "flows": {"target": "kubernetes"},
         "model": {"name": "Qwen/Qwen3-VL-8B-Instruct", "device": "cuda"},
         "policy": {
             "kind": "tokens",

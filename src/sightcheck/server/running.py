@@ -13,6 +13,10 @@ from sightcheck.server.model_thread import ModelThread
 from sightcheck.server.service import Service
 
 
+def champion_name() -> str:
+    return f"models:/{local_params().release.name}@{ALIAS}"
+
+
 @contextmanager
 def open_service(
     name: str | None, base_url: str | None, limits: Limits, poll_seconds: float
@@ -23,7 +27,7 @@ def open_service(
     follower = Follower(model, base_url, metrics)
     try:
         if name is None:
-            name = f"models:/{local_params().release.name}@{ALIAS}"
+            name = champion_name()
             follower.serve_alias_or(name, paths.VERIFIER)
         else:
             follower.serve(name)

@@ -8,6 +8,9 @@ from sightcheck.core.model_names import Version
 from sightcheck.core.params import Params
 from sightcheck.core.tracking import naming_failures
 from sightcheck.release.registry import champion, version_of
+from sightcheck.server.presence import announced_url
+
+IN_CLUSTER = "http://verifier:8000"  # the Service in k8s/
 
 # A version's tag. One is on trial from before the gate until its first live check, and only then rolled back:
 # a service that is down for a week must not unwind one champion a night.
@@ -33,11 +36,11 @@ def gate() -> None:
 
 def waiting_champion() -> Version | None:
     """The champion, unless it is live and has been checked."""
-    settings, version = Params.load().flows, champion()
+    version = champion()
     if version is None or version.tags.get(TAG) == ON_TRIAL:
         return version
-    is_live = settings.target == "none" or served_version(settings.service_url) == str(version.number)
-    return None if is_live else version
+    url = _service_url()
+    return version if url and served_version(url) != str(version.number) else None
 
 
 def require_champion() -> Version:
@@ -50,10 +53,8 @@ def require_champion() -> Version:
 
 def deploy(version: Version) -> None:
     params = Params.load()
-    if params.flows.target == "none":
-        note(f"Version {version.number} is the champion. flows.target is `none`, so no service is checked.")
-    elif params.flows.target == "local":
-        note(f"`sightcheck serve` follows the champion, version {version.number}, by itself.")
+    if params.flows.target == "local":
+        note(f"Version {version.number} is the champion, which `sightcheck serve` follows by itself.")
     else:
         from sightcheck.release.kube import connect
         from sightcheck.release.rollout import require_shared_store, roll_out
@@ -67,9 +68,10 @@ def deploy(version: Version) -> None:
 
 
 def check(version: Version) -> None:
-    settings = Params.load().flows
-    if settings.target != "none":
-        note(check_service(settings.service_url, str(version.number), settings.wait_seconds))
+    if url := _service_url():
+        note(check_service(url, str(version.number), Params.load().flows.wait_seconds))
+    else:
+        note("No service is checked: none runs in this workspace, and flows.service_url names no other.")
 
 
 def accept(version: Version) -> None:
@@ -91,6 +93,11 @@ def roll_back(version: Version, cause: SightcheckError) -> Version | None:
     _mark(version, REFUSED)
     note(f"Version {restored.number} is the champion in place of version {version.number}.")
     return restored
+
+
+def _service_url() -> str | None:
+    settings = Params.load().flows
+    return settings.service_url or (IN_CLUSTER if settings.target == "kubernetes" else announced_url())
 
 
 @naming_failures()
