@@ -187,7 +187,8 @@ def until():
     def wait(condition):
         started = time.monotonic()
         while not (value := condition()):
-            assert (waited := time.monotonic() - started) < 900, "it never came to hold"
+            waited = time.monotonic() - started
+            assert waited < 900, "it never came to hold"
             time.sleep(min(0.02 + waited / 10, 1))
         return value
 
