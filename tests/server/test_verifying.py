@@ -177,6 +177,15 @@ def test_a_bad_request_gets_its_cause_and_not_its_content(server, red, fields, c
     assert len(answer.content) < 300
 
 
+def test_a_json_list_in_a_form_is_not_judged_as_one_claim(server, red):
+    form = {"data": {"claims": json.dumps([RED, BLUE])}, "files": {"image": red.read_bytes()}}
+
+    answer = server.http.post("/v1/verify", **form)
+
+    assert answer.status_code == 422
+    assert "repeat `claim`" in answer.json()["detail"]
+
+
 def test_the_schema_describes_both_forms_and_every_field_of_an_answer(server, ask):
     schema = server.http.get("/openapi.json").json()
     bodies = schema["paths"]["/v1/verify"]["post"]["requestBody"]["content"]

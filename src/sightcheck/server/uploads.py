@@ -1,5 +1,6 @@
 """Read pictures and claims from a request, and refuse what is past the limits before decoding it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -81,6 +82,8 @@ async def _from_form(request: Request, limits: Limits) -> Asked:
             elif name in ("claim", "claims"):
                 if not isinstance(value, str):
                     raise InputError(f"{name}: a file. Send the claim as text.")
+                if re.match(r'\s*\[\s*"', value):  # it would be judged as one sentence
+                    raise InputError(f"{name}: a JSON list. In a form, repeat `claim` for each claim.")
                 claims.append(value)
         return Asked(_named(contents), claims, len(claims) > 1 or "claims" in form)
 
