@@ -38,6 +38,8 @@ def test_each_box_is_measured_in_its_own_picture(server, stored, turned, red):
         ({"claim": " "}, "claim"),
         ({"claim": ["One.", "Two."]}, "one claim"),
         ({"boxes": "[[1, 2"}, "boxes"),
+        ({"box": "[[0, 0, 9, 9]]"}, "box: no such field"),
+        ({"boxes": ["[[0, 0, 9, 9]]", "[[9, 9, 20, 20]]"]}, "boxes: given more than once"),
         ({"boxes": "[[0, 0, 65, 9]]"}, "inside its picture"),
         ({"boxes": "[[0.1, 0.1, 0.5, 0.5]]"}, "fractions"),
         ({"boxes": "[[0, 0, 9, 9]]", "label": "true"}, "a true claim has none"),
@@ -47,6 +49,15 @@ def test_an_unsound_correction_is_refused_and_not_stored(fields, cause, server, 
     refusal = correct(server, [red], **fields)
     assert (refusal.status_code, stored()) == (422, [])
     assert cause in refusal.json()["detail"]
+
+
+def test_a_misspelt_key_in_json_does_not_replace_the_boxes(server, stored, red):
+    body = {"image": base64.b64encode(red.read_bytes()).decode(), "claim": CLAIM, "label": False}
+    server.http.post("/v1/corrections", json=body | {"boxes": [[0, 0, 32, 32]]})
+    refusal = server.http.post("/v1/corrections", json=body | {"bbox": [[0, 0, 9, 9]]})
+    assert refusal.status_code == 422
+    assert "bbox: no such field" in refusal.json()["detail"]
+    assert stored()[0].boxes == (Box(0, 0, 0.5, 0.5),)
 
 
 def test_it_needs_the_token_and_room(server, stored, red, monkeypatch):

@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, Field, FiniteFloat, Json, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, Json, ValidationError, model_validator
 
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
@@ -34,6 +34,18 @@ class Said(BaseModel):
     model_version: str | None = Field(
         None, max_length=64, description="Of the answer; by default the current"
     )
+
+
+class _Sent(Said):
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """A misspelt `boxes` would store the correction without them, over an earlier one that has them."""
+        known = [*VerifyRequest.model_fields, *Said.model_fields]
+        for name in fields:
+            if name not in known:
+                raise InputError(f"{name[:60]}: no such field. A correction has {', '.join(known)}.")
+        return fields
 
 
 class _Lists(BaseModel):
@@ -79,10 +91,12 @@ async def correct(request: Request, serving: Serving) -> Stored:
     asked = await read_asked(request, serving.limits)
     try:
         if form := await request.form():
+            if repeated := [name for name in Said.model_fields if len(form.getlist(name)) > 1]:
+                raise InputError(f"{repeated[0]}: given more than once. A list goes in one field, as JSON.")
             fields = dict(form)
-            said = Said.model_validate(fields | dict(_Lists.model_validate(fields)))
+            said = _Sent.model_validate(fields | dict(_Lists.model_validate(fields)))
         else:
-            said = await run_in_threadpool(Said.model_validate_json, body)
+            said = await run_in_threadpool(_Sent.model_validate_json, body)
     except ValidationError as error:
         raise InputError(first_fault(error.errors(include_input=False))) from None
     version = said.model_version or serving.model.served.version
