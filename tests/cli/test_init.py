@@ -1,3 +1,4 @@
+import socket
 import subprocess
 from pathlib import Path
 
@@ -74,6 +75,21 @@ def test_a_workspace_gets_what_it_lacks_and_keeps_what_it_has(sightcheck, tmp_pa
     assert git("diff", "--name-only", "HEAD", "--diff-filter=M").split() == [".gitignore", "stages/train.py"]
     assert git("check-ignore", "mine", "mlflow.db", "reports/a").split() == ["mine", "mlflow.db"]
     assert sightcheck("init", ".", "--add-missing", "--json").json["added"] == []
+
+
+def test_a_pipeline_that_reads_no_corrections_is_pointed_out(sightcheck, tmp_path, monkeypatch):
+    sightcheck("init", "w")
+    monkeypatch.chdir(tmp_path / "w")
+    warning, pipeline, params = "no correction there is trained on", Path("dvc.yaml"), Path("params.yaml")
+    assert warning not in sightcheck("init", ".", "--add-missing").err
+
+    pipeline.write_text(pipeline.read_text().replace(" corrections,", ""))
+    assert warning in sightcheck("init", ".", "--add-missing").err
+    with socket.create_server(("127.0.0.1", 0)) as taken:  # so that it stops before it loads a model
+        assert warning in sightcheck("serve", "--port", taken.getsockname()[1]).err
+
+    params.write_text(params.read_text().replace("[generated]", "[generated, ./corrections]"))
+    assert warning not in sightcheck("init", ".", "--add-missing").err
 
 
 def test_the_wheel_carries_the_flows_and_the_manifests(installed, tmp_path):

@@ -35,9 +35,12 @@ def serve(
     as_json: Annotated[bool, typer.Option("--json", help="Print the address and version as JSON.")] = False,
 ) -> None:
     """Serve a verifier over HTTP."""
+    from sightcheck.cli.workspace import warn_of_unread_corrections
     from sightcheck.server.access import read_token
     from sightcheck.server.listening import Listener, bind, url_of
 
+    if paths.PIPELINE.is_file() and paths.PARAMS.is_file():
+        warn_of_unread_corrections()
     token = read_token()
     # Loading the model takes seconds, so what can be refused without it is refused first.
     with bind(host, port, token) as bound:

@@ -44,12 +44,25 @@ def require_flows() -> None:
         raise InputError(f"{paths.DEPLOYMENTS} is not there. `sightcheck init . --add-missing` adds it.")
 
 
+def warn_of_unread_corrections() -> None:
+    """The service accepts corrections whether or not this workspace's build reads them."""
+    if paths.CORRECTIONS.name.encode() in paths.PIPELINE.read_bytes():
+        return
+    sources = [Path(name).expanduser().resolve() for name in Params.load().build.sources]
+    if paths.CORRECTIONS.resolve() not in sources:
+        say(
+            f"{paths.PIPELINE} does not name {paths.CORRECTIONS}/, so no correction there is trained on. "
+            f"Run `mkdir -p {paths.CORRECTIONS}`, and add that folder to build.sources in {paths.PARAMS}."
+        )
+
+
 def add_missing(folder: Path) -> list[str]:
     """Add the files and the ignore rules that a workspace lacks, and name the files. No line is replaced."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder.")
     with chdir(folder):
         require_workspace()
+        warn_of_unread_corrections()
         added = _copy_missing()
         for name in IGNORE_FILES:
             own = Path(name).read_bytes()
