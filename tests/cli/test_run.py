@@ -137,3 +137,17 @@ def test_outside_a_workspace_the_user_is_sent_to_init(sightcheck, tmp_path, comm
     assert ended.status == 2
     assert "sightcheck init" in ended.err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_warm_up_alone_has_its_rayjob_checked_before_anything_is_saved(sightcheck, tmp_path, monkeypatch):
+    sightcheck("init", "w")
+    monkeypatch.chdir(tmp_path / "w")
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    before = (tmp_path / "w/params.yaml").read_text()
+    remote = ["--set", "kubernetes.rayjob.enabled=true", "--set", "kubernetes.rayjob.store=/elsewhere"]
+
+    ended = sightcheck("run", "warmup", *remote)
+
+    assert ended.status == 2
+    assert "pods do not share" in ended.err
+    assert (tmp_path / "w/params.yaml").read_text() == before

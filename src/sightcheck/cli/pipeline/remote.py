@@ -17,11 +17,12 @@ def remote_stages(params: Params) -> Sequence[str]:
     return STAGES if params.kubernetes.rayjob.enabled and not os.environ.get("RAY_ADDRESS") else ()
 
 
-def check_remote_stages(params: Params) -> None:
+def check_remote_stages(params: Params, among: Sequence[str] = STAGES) -> None:
     for stage in remote_stages(params):
-        from sightcheck.release.rayjob.checks import require_cluster
+        if stage in among:
+            from sightcheck.release.rayjob.checks import require_cluster
 
-        require_cluster(params, stage)
+            require_cluster(params, stage)
 
 
 def run_remotely(script: Path, params: Params) -> None:

@@ -49,6 +49,8 @@ def prepare(stages: Sequence[str], assignments: Sequence[str]) -> None:
     if not stages or {"train", "evaluate", "report", BENCHMARK_GROUP, *BENCHMARKS} & set(stages):
         params.train.vllm.require_url()  # now, and not after hours of building data
         check_remote_stages(params)
+    else:
+        check_remote_stages(params, among=stages)
     sources = params.build.sources
     locate_sources(sources, Path())
     for name in BENCHMARKS:
