@@ -24,6 +24,12 @@ def test_promote_releases_and_rollback(sightcheck, registry, tiny_verifiers, squ
     assert "cannot run it" in sightcheck("export", "--model", "models:/verifier@champion", "--out", "x").err
 
 
+def test_a_folder_without_a_store_is_named_as_such(sightcheck, tmp_path, monkeypatch):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    assert f"{tmp_path} has no mlflow.db" in sightcheck("releases").out
+    assert f"{tmp_path} has no mlflow.db" in sightcheck("rollback").err
+
+
 def test_the_pipeline_registers_its_verifier_with_its_origin(smoke, store):
     client, [run] = store(smoke[0])
     [version] = client.search_model_versions()

@@ -6,7 +6,7 @@ from sightcheck.cli.output import JsonOption, show
 def releases(as_json: JsonOption = False) -> None:
     """List the registered versions, and every move of the champion."""
     from sightcheck.core.columns import aligned
-    from sightcheck.core.tracking import store_name
+    from sightcheck.core.tracking import absent_store_hint, store_name
     from sightcheck.release.history import read_history
     from sightcheck.release.registry import local_params, versions
 
@@ -32,4 +32,4 @@ def releases(as_json: JsonOption = False) -> None:
     ]
     table = "\n".join([*aligned([["Version", "gate", "data", "commit"], *rows]), "", *moves]).strip()
     empty = f"{name} has no versions in MLflow at {store_name()}. `sightcheck run` registers one."
-    show(table if listed else empty, fields, as_json)
+    show(table if listed else empty + absent_store_hint(), fields, as_json)

@@ -37,6 +37,16 @@ def store_exists() -> bool:
     return not store_is_embedded() or (_home() / paths.MLFLOW_STORE).exists()
 
 
+def absent_store_hint() -> str:
+    """Ends a message about something that the store lacks, when the folder may be the wrong one."""
+    if store_exists():
+        return ""
+    return (
+        f" {_home()} has no {paths.MLFLOW_STORE}: if you have trained already, "
+        "go to the workspace's top folder, or set MLFLOW_TRACKING_URI."
+    )
+
+
 def connect(experiment: str) -> None:
     """Point MLflow's own functions at the store, and at the experiment, which is made if it is new."""
     use_store()

@@ -2,7 +2,7 @@
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.model_names import Version
-from sightcheck.core.tracking import store_name
+from sightcheck.core.tracking import absent_store_hint, store_name
 from sightcheck.release.history import append, read_history
 from sightcheck.release.registry import local_params, versions
 
@@ -15,6 +15,7 @@ def rollback(name: str | None = None, only_from: int | None = None, reason: str 
         if history.champion is None:
             raise InputError(
                 f"{name} has no champion in MLflow at {store_name()}, so there is none to roll back."
+                + absent_store_hint()
             )
         target = history.champion
         if only_from in (None, target):
