@@ -151,6 +151,7 @@ def test_only_common_raster_formats_reach_a_decoder(server, ask, red, format):
 
     assert answer.status_code == 422
     assert answer.json()["detail"].startswith("Picture 2: not a picture")
+    assert "Send one of JPEG, PNG" in answer.json()["detail"]
 
 
 @pytest.mark.parametrize(

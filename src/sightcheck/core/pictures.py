@@ -90,7 +90,8 @@ def _opened(picture: PictureFile) -> Iterator[Image.Image]:
     except FileNotFoundError:
         raise InputError(f"{picture}: no such file.") from None
     except UnidentifiedImageError:
-        raise InputError(f"{picture}: not a picture, or one in a format that cannot be read.") from None
+        hint = f" Send one of {', '.join(formats)}." if formats else ""
+        raise InputError(f"{picture}: not a picture, or one in a format that cannot be read.{hint}") from None
     except Image.DecompressionBombError:
         raise TooManyPixels(too_large) from None
     except (OSError, SyntaxError, ValueError, TypeError, struct.error) as error:  # the last two: damaged EXIF
