@@ -27,9 +27,10 @@ os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The command line's tests share a trained workspace, so one process takes them all."""
+    """Two halves of about equal length. A folder's tests share workspaces and servers, so it stays whole."""
     for item in items:
-        half = "cli" if item.path.is_relative_to(Path(__file__).parent / "cli") else "library"
+        folder = item.path.relative_to(Path(__file__).parent).parts[0]
+        half = "commands" if folder in ("cli", "flows") else "library"
         item.add_marker(pytest.mark.xdist_group(half))
 
 

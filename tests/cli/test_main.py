@@ -7,7 +7,7 @@ from pathlib import Path
 
 import grimp
 
-from sightcheck.cli.pipeline.records import MODEL_REQUIREMENTS
+from sightcheck.release.registry import MODEL_REQUIREMENTS
 
 ROOT = Path(__file__).parents[2]
 
