@@ -20,6 +20,7 @@ class Message:
 
 
 Conversation = Sequence[Message]
+Schema = Mapping[str, Any]  # a JSON Schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,13 @@ class ChatModel(Protocol):
     concurrency: int  # calls that may run at once
     identity: dict[str, str]  # what decides its answers; it holds no secret
 
-    def complete(self, conversations: Sequence[Conversation], max_tokens: int) -> list[Completion]:
-        """The greedy reply to each, in order, or a SampleError."""
+    def complete(
+        self, conversations: Sequence[Conversation], max_tokens: int, schema: Schema | None = None
+    ) -> list[Completion]:
+        """The greedy reply to each, in order, or a SampleError.
+
+        Only some endpoints hold a reply to `schema`, so the prompt must ask for it too.
+        """
 
 
 def as_parts(message: Message, show: Callable[[Picture], dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """A chat model at an OpenAI-compatible endpoint. Whatever goes wrong there is an error, never an answer."""
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,13 +15,14 @@ from sightcheck.core.privacy import is_plain_address
 from sightcheck.core.progress import say
 from sightcheck.core.threads import as_finished
 from sightcheck.models.connection import Connection
-from sightcheck.models.conversation import Completion, Conversation, Message, as_parts
+from sightcheck.models.conversation import Completion, Conversation, Message, Schema, as_parts
 from sightcheck.models.endpoint_replies import read_reply
 from sightcheck.models.pacing import Gate, asked_wait, back_off
 
 ROUTE = "/chat/completions"
 TRIES, SLOW_TRIES = 8, 3
 LONGEST_WAIT, NOTICEABLE_WAIT = 900, 5
+_SCHEMA_REFUSED = re.compile("response.format|json.schema|grammar", re.IGNORECASE)
 
 
 class EndpointError(SampleError):
@@ -51,20 +53,28 @@ class Endpoint:
         self._connection = Connection(url, key_variable, concurrency, timeout)
         self._gate, self._answers, self._announced_until = Gate(), 0, 0.0
         self._limit_field, self._sampling = "max_tokens", {"temperature": 0}
+        self._takes_schemas = True
 
-    def complete(self, conversations: Sequence[Conversation], max_tokens: int) -> list[Completion]:
+    def complete(
+        self, conversations: Sequence[Conversation], max_tokens: int, schema: Schema | None = None
+    ) -> list[Completion]:
         def ask(index: int) -> tuple[int, Completion]:
-            return index, self._ask([_as_json(message) for message in conversations[index]], max_tokens)
+            return index, self._ask(
+                [_as_json(message) for message in conversations[index]], max_tokens, schema
+            )
 
         indices = range(len(conversations))
         replies = dict(as_finished(ask, indices, min(self.concurrency, len(indices))))
         return [replies[index] for index in indices]
 
-    def _ask(self, messages: list[dict[str, Any]], max_tokens: int) -> Completion:
+    def _ask(self, messages: list[dict[str, Any]], max_tokens: int, schema: Schema | None) -> Completion:
         failures, answers = 0, self._answers
         while True:
             self._gate.wait()
-            body = {"model": self._name, "messages": messages, self._limit_field: max_tokens}
+            body: dict[str, Any] = {"model": self._name, "messages": messages, self._limit_field: max_tokens}
+            if schema and self._takes_schemas:
+                form = {"name": "reply", "schema": schema, "strict": True}
+                body["response_format"] = {"type": "json_schema", "json_schema": form}
             outcome = self._try(body | self._sampling)
             if isinstance(outcome, Completion):
                 self._answers += 1
@@ -114,6 +124,9 @@ class Endpoint:
         if status in (404, 405) or 300 <= status < 400:
             advice = "Check the model's name and the address, which usually ends in /v1. "
             return _Setback(cause(advice), 1, stops_run=True)
+        if status in (400, 422) and "response_format" in body and _SCHEMA_REFUSED.search(said):
+            self._takes_schemas = False
+            return _Setback(cause())
         if status == 400 and self._adapt(said, body):
             return _Setback(cause())
         if 400 <= status < 500 and status not in (408, 409, 429):

@@ -11,7 +11,7 @@ from sightcheck.core.errors import InputError, SampleError
 from sightcheck.core.pictures import Picture, open_picture
 from sightcheck.core.sections.policy import ModelParams
 from sightcheck.models.backbone import load_backbone, model_folder
-from sightcheck.models.conversation import Completion, Conversation, Message, as_parts
+from sightcheck.models.conversation import Completion, Conversation, Message, Schema, as_parts
 
 
 class LocalModel:
@@ -47,7 +47,9 @@ class LocalModel:
         if self._sees and hasattr(self._processor.image_processor, "do_image_splitting"):
             self._processor.image_processor.do_image_splitting = False
 
-    def complete(self, conversations: Sequence[Conversation], max_tokens: int) -> list[Completion]:
+    def complete(
+        self, conversations: Sequence[Conversation], max_tokens: int, schema: Schema | None = None
+    ) -> list[Completion]:
         completions = []
         for start in range(0, len(conversations), self.batch_size):
             try:

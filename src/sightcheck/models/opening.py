@@ -6,7 +6,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.models.conversation import ChatModel
 from sightcheck.models.endpoint import Endpoint
 
-Role = Literal["model", "verifier", "judge"]
+Role = Literal["model", "verifier", "judge", "planner"]
 REQUESTS, BATCH_SIZE, MOST_AT_ONCE = 8, 4, 1024
 TIMEOUT = 300.0
 

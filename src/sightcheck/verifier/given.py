@@ -25,11 +25,11 @@ def with_sizes(verdicts: list[Verdict], questions: Sequence[Question]) -> list[V
     """The verdicts on `questions_about`'s questions, able to give their regions in pixels."""
     if not any(verdict.regions for verdict in verdicts):
         return verdicts
-    sizes = tuple(map(_upright_size, questions[0].pictures))
+    sizes = tuple(map(upright_size, questions[0].pictures))
     return [replace(verdict, sizes=sizes) for verdict in verdicts]
 
 
-def _upright_size(picture: Picture) -> tuple[int, int]:
+def upright_size(picture: Picture) -> tuple[int, int]:
     if isinstance(picture, Image.Image):
         return open_picture(picture).size
     return read_header(picture, thorough=True)[0]

@@ -6,6 +6,11 @@ from typing import Any
 
 from sightcheck.core.regions import Box, Line, Point, Region, in_pixels
 
+FALLBACK = (
+    "{cause}, so this is the base model's verdict: it has no boxes, and its confidence is not calibrated."
+)
+UNREADABLE = "The model's answer could not be parsed, so the claim is not confirmed."
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:

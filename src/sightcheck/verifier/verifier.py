@@ -21,13 +21,9 @@ from sightcheck.verifier.plans import Plan, plan_for
 from sightcheck.verifier.policy import Answer
 from sightcheck.verifier.remote import Remote, load_remote
 from sightcheck.verifier.saving import Saved, load_saved
-from sightcheck.verifier.verdict import Verdict
+from sightcheck.verifier.verdict import FALLBACK, UNREADABLE, Verdict
 
-FALLBACK = (
-    "{cause}, so this is the base model's verdict: it has no boxes, and its confidence is not calibrated."
-)
 CAUTION = "{cause}, so its verdict may be wrong, and its confidence is not calibrated."
-UNREADABLE = "The model's answer could not be parsed, so the claim is not confirmed."
 
 
 class Verifier:

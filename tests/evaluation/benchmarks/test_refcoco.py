@@ -13,9 +13,9 @@ from PIL import Image
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import read_json, write_json, write_json_lines
 from sightcheck.evaluation.benchmarks import refcoco
-from sightcheck.evaluation.benchmarks.frames import Frame
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.refcoco_cases import read_expressions
+from sightcheck.verifier.chat.frames import Frame
 
 SPLITS = ("val", "val", "val", "testA", "testB", "train")
 

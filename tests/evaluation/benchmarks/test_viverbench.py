@@ -11,7 +11,8 @@ from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import read_json, write_json
 from sightcheck.evaluation.benchmarks import viverbench
 from sightcheck.evaluation.benchmarks.options import Options
-from sightcheck.evaluation.benchmarks.viverbench_rule import TASKS, explanation_in, verdict_in
+from sightcheck.evaluation.benchmarks.viverbench_rule import TASKS, explanation_in
+from sightcheck.verifier.chat.replies import verdict_in
 
 
 def png(shade):

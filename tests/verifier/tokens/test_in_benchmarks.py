@@ -5,8 +5,8 @@ from sightcheck.core.regions import Box
 from sightcheck.core.samples import Question, Sample
 from sightcheck.core.sections.policy import PolicyParams
 from sightcheck.evaluation.benchmarks.answerers import open_trained
-from sightcheck.evaluation.benchmarks.frames import frame_of
 from sightcheck.evaluation.benchmarks.options import Options
+from sightcheck.verifier.chat.frames import frame_of
 from sightcheck.verifier.export.folder import export_verifier
 from sightcheck.verifier.saving import save_verifier
 
@@ -29,7 +29,7 @@ def test_a_local_qwen25_is_read_in_the_pixels_that_its_processor_makes(tiny_mode
     (tmp_path / "model.safetensors").touch()
     settings = '{"image_processor_type": "Qwen2VLImageProcessor", "min_pixels": 3136, "max_pixels": 10000}'
     (tmp_path / "preprocessor_config.json").write_text(settings)
-    frame = frame_of(Options(model=str(tmp_path)))
+    frame = frame_of(str(tmp_path), None, None)
     processor = transformers.Qwen2VLImageProcessorPil.from_pretrained(tmp_path)
     _, rows, columns = processor(frame.shown(pictures[0]))["image_grid_thw"][0].tolist()
     assert (14 * columns, 14 * rows) == (140, 56)

@@ -14,13 +14,13 @@ from sightcheck.core.runner_log import Row
 from sightcheck.core.samples import GENERATED, Question
 from sightcheck.core.scores_log import SampleScore
 from sightcheck.evaluation.benchmarks.answerers import count_effort, open_chat, open_trained, run_chat
-from sightcheck.evaluation.benchmarks.frames import CHOICES, OUTSIDE, frame_of
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import by_id, corners, is_logged, read_prediction_rows
 from sightcheck.evaluation.benchmarks.refcoco_cases import Case, draw_cases, read_expressions, read_pictured
 from sightcheck.evaluation.benchmarks.refcoco_files import Expression
 from sightcheck.evaluation.benchmarks.result import Result, figure_of, figures_by_slice
 from sightcheck.models.conversation import Message
+from sightcheck.verifier.chat.frames import CHOICES, OUTSIDE, frame_of
 
 if TYPE_CHECKING:
     from sightcheck.evaluation.benchmarks.trained import Trained
@@ -101,7 +101,7 @@ def _ask_trained(trained: "Trained", cases: Sequence[Case], out: Path, setup: Ro
 
 
 def _ask_chat(options: Options, cases: Sequence[Case], out: Path, setup: Row) -> dict[str, Row]:
-    model, frame = open_chat(options), frame_of(options)
+    model, frame = open_chat(options), frame_of(options.model, options.base_url, options.frame)
     if frame is None:
         raise InputError(f"The coordinates that {options.model} writes its boxes in are not known. {CHOICES}")
 

@@ -1,6 +1,5 @@
 """Our own samples as a benchmark: the verdict's accuracy, and the IoU of the error's regions."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -9,7 +8,6 @@ from tempfile import TemporaryDirectory
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import digest_of
 from sightcheck.core.pages.samples import Exhibit, write_samples_page
-from sightcheck.core.pictures import read_header
 from sightcheck.core.regions import Box, Region, region_as_json, region_from_json
 from sightcheck.core.runner_log import Row
 from sightcheck.core.sample_files import read_samples
@@ -17,15 +15,16 @@ from sightcheck.core.samples import GENERATED, GENERATED_SOURCES, Sample
 from sightcheck.core.sections.data import BuildParams
 from sightcheck.data.readers.text import brief
 from sightcheck.evaluation.benchmarks.answerers import count_effort, open_chat, open_trained, run_chat
-from sightcheck.evaluation.benchmarks.frames import CHOICES, OUTSIDE, frame_of
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import by_id, corners, is_logged, read_prediction_rows
 from sightcheck.evaluation.benchmarks.result import Result, figures_by_slice
-from sightcheck.evaluation.benchmarks.viverbench_rule import verdict_in, with_think_tags
 from sightcheck.evaluation.predictions import Prediction
 from sightcheck.evaluation.scores import TITLE, figures, sample_scores
 from sightcheck.models.conversation import Message
 from sightcheck.training.order import balanced_subset
+from sightcheck.verifier.chat.asking import ask_about, boxes_in
+from sightcheck.verifier.chat.frames import CHOICES, OUTSIDE, frame_of
+from sightcheck.verifier.chat.replies import verdict_in, with_think_tags
 
 GENERATED_BUILD = BuildParams(scenes=60, test_share=0.45, pictures_per_photo=1, claims_per_picture=2)
 UNSEEN = 2**32  # past every seed that params.yaml allows
@@ -91,25 +90,17 @@ def _read(options: Options, folder: Path) -> tuple[list[Sample], str]:
 
 
 def _ask_chat(options: Options, samples: Sequence[Sample], out: Path, setup: Row) -> dict[str, Row]:
-    """With no known frame, only the verdict is asked for."""
-    model, frame = open_chat(options), frame_of(options)
+    model, frame = open_chat(options), frame_of(options.model, options.base_url, options.frame)
 
     def ask(sample: Sample) -> Message:
-        text = f'Is this statement true? {sample.claim}\nReply in JSON, with a boolean under "answer".'
-        if frame is None:
-            return Message("user", [*sample.images, text])
-        text += f" If it is false, mark each error with {frame.box_format}."
-        text += ' Add the "picture" that they lie in, counted from 1.' * (len(sample.images) > 1)
-        return Message("user", [*map(frame.shown, sample.images), text])
+        return ask_about(sample.images, sample.claim, frame)
 
     def read(sample: Sample, text: str) -> Row:
         ok = verdict_in(with_think_tags(text))
         if frame is None:
             return {"ok": ok}
-        named = re.findall(r'"picture"\s*:\s*([1-9]\d?)', text) or [1]
-        picture = min(int(named[-1]), len(sample.images)) - 1
-        boxes, foreign = frame.read(text, read_header(sample.images[picture])[0])
-        return _row(ok, [replace(box, picture=picture) for box in boxes]) | {"outside_frame": foreign}
+        boxes, foreign = boxes_in(text, sample.images, frame)
+        return _row(ok, boxes) | {"outside_frame": foreign}
 
     setup = setup | {"frame": frame and asdict(frame)}
     return run_chat(model, samples, ask, read, out, setup, options.max_tokens)

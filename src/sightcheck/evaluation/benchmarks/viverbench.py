@@ -26,9 +26,9 @@ from sightcheck.evaluation.benchmarks.viverbench_rows import (
     read_cases,
     read_pictured,
 )
-from sightcheck.evaluation.benchmarks.viverbench_rule import with_think_tags
 from sightcheck.evaluation.benchmarks.viverbench_scores import result_of, title_of, write_page
 from sightcheck.models.conversation import Message
+from sightcheck.verifier.chat.replies import with_think_tags
 
 if TYPE_CHECKING:
     from sightcheck.evaluation.benchmarks.trained import Trained

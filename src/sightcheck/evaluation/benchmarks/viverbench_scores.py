@@ -18,9 +18,8 @@ from sightcheck.evaluation.benchmarks.viverbench_rows import Case
 from sightcheck.evaluation.benchmarks.viverbench_rule import (
     TASKS,
     explanation_in,
-    verdict_in,
-    with_think_tags,
 )
+from sightcheck.verifier.chat.replies import verdict_in, with_think_tags
 
 TITLE = "ViVerBench"
 AGREES = 0.5

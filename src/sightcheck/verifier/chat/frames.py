@@ -8,7 +8,6 @@ from PIL import Image
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import Picture, open_picture
 from sightcheck.core.regions import Box
-from sightcheck.evaluation.benchmarks.options import Options
 
 UNITS = {
     "0-1000": "from 0 to 1000",
@@ -68,21 +67,21 @@ class Frame:
         return width, height
 
 
-def frame_of(options: Options) -> Frame | None:
+def frame_of(model: str | None, base_url: str | None, frame: str | None) -> Frame | None:
     """The one stated, or a local model's own. An endpoint's name proves nothing, so it is never guessed."""
-    if options.frame is not None and options.frame not in UNITS:
-        raise InputError(f"{options.frame} is not a frame. {CHOICES}")
-    if options.base_url or options.frame not in (None, "qwen2.5"):
-        return Frame(options.frame) if options.frame else None
+    if frame is not None and frame not in UNITS:
+        raise InputError(f"{frame} is not a frame. {CHOICES}")
+    if base_url or frame not in (None, "qwen2.5"):
+        return Frame(frame) if frame else None
     from transformers import AutoConfig, Qwen2VLImageProcessorPil
 
     from sightcheck.core.sections.policy import ModelParams
     from sightcheck.models.backbone import model_folder
 
-    assert options.model
-    folder = model_folder(ModelParams(name=options.model))
+    assert model
+    folder = model_folder(ModelParams(name=model))
     own = FAMILY_FRAMES.get(AutoConfig.from_pretrained(folder).model_type)
     if own != "qwen2.5":
-        return Frame(name) if (name := options.frame or own) else None
+        return Frame(name) if (name := frame or own) else None
     size = Qwen2VLImageProcessorPil.from_pretrained(folder).size
     return Frame(own, (size["shortest_edge"], size["longest_edge"]))

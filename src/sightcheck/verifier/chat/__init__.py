@@ -1,0 +1,1 @@
+"""Any vision chat model as a verifier."""
