@@ -133,8 +133,9 @@ def read_claim(claim: str) -> tuple[str, Wish, Wish]:
     if there := re.fullmatch(r"there (?:is|are) (.*)", text):
         if wish := _whole(there[1]):
             return "some" if re.match(r"an? ", there[1]) else "exactly", wish, wish
-    elif (parts := re.fullmatch(r"(the .*?) is (.*)", text)) and (subject := _whole(parts[1])):
-        if said := _quality(parts[2]) or _whole(f"the object {parts[2]}"):
+    elif parts := re.fullmatch(r"(the .*?) is (.*)", text):
+        subject, said = _whole(parts[1]), _quality(parts[2]) or _whole(f"the object {parts[2]}")
+        if subject and said:
             return "the", subject, said
     raise InputError(
         f'The perfect verifier cannot read "{claim[:200]}". It knows "There is a ...", "There is no ...", '

@@ -29,7 +29,7 @@ class Painter:
         self.mistake_rate = mistake_rate
         self.identity = {"model": "painter", "mistake_rate": str(mistake_rate)}
 
-    def admit(self, prompt: str, picture: Image.Image | None = None) -> None:
+    def require_drawable(self, prompt: str, picture: Image.Image | None = None) -> None:
         """Raise InputError if the prompt or the picture lies outside the painter's world."""
         compose(read_prompt(prompt), 0, Random(0))
         if picture is not None:

@@ -58,7 +58,10 @@ def _prompt(seed: int, number: int, objects: int) -> Prompt:
     if unused and rng.random() < ABSENCE_SHARE:
         wishes.append(Wish(rng.choice(unused), count=0))
         text += rng.choice((", with ", ". There are ")) + in_words(wishes[-1], rng)
-    return Prompt(name, f"{text[0].upper()}{text[1:]}.", tuple(wishes))
+        text += ". Nothing else."
+    else:
+        text += rng.choice((", and nothing else.", ". Nothing else."))
+    return Prompt(name, text[0].upper() + text[1:], tuple(wishes))
 
 
 def in_words(wish: Wish, rng: Random | None = None) -> str:
