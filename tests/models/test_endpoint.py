@@ -11,8 +11,8 @@ from PIL import Image
 
 from sightcheck.core.errors import InputError
 from sightcheck.models import pacing
+from sightcheck.models.caller import TRIES, EndpointError
 from sightcheck.models.conversation import Completion, Message
-from sightcheck.models.endpoint import TRIES, EndpointError
 from sightcheck.models.opening import open_chat_model
 
 HELLO = [Message("user", ["Hello"])]

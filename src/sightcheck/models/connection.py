@@ -1,5 +1,6 @@
 """HTTP to one server, with a key that goes nowhere else."""
 
+import io
 import json
 import os
 from collections.abc import Mapping
@@ -8,6 +9,10 @@ from typing import Any
 import urllib3
 
 from sightcheck.core.errors import InputError
+
+
+class ReplyTooLong(Exception):
+    pass
 
 
 class Connection:
@@ -25,9 +30,29 @@ class Connection:
             retries=retries,
         )
 
-    def request(self, method: str, route: str, body: Mapping[str, Any] | None) -> urllib3.BaseHTTPResponse:
+    def request(
+        self,
+        method: str,
+        route: str,
+        body: Mapping[str, Any] | None,
+        form: bool = False,
+        most_bytes: int | None = None,
+    ) -> urllib3.BaseHTTPResponse:
         """A redirect is not followed, since it would take the key and the data elsewhere."""
-        return self._pool.request(method, self.url + route, json=body, redirect=False)
+        content: dict[str, Any] = {"fields" if form else "json": body, "preload_content": most_bytes is None}
+        response = self._pool.request(method, self.url + route, redirect=False, **content)
+        if most_bytes is None:
+            return response
+        if len(data := response.read(most_bytes + 1)) > most_bytes:
+            response.close()
+            raise ReplyTooLong(f"its reply has over {most_bytes:,} bytes.")
+        return urllib3.HTTPResponse(
+            io.BytesIO(data),
+            response.headers,
+            response.status,
+            decode_content=False,
+            enforce_content_length=False,
+        )
 
     def quotable(self, cause: str) -> str:
         """Short, on one line, and without the key, which some servers repeat in their errors."""
