@@ -39,9 +39,8 @@ def squeezed(picture: Picture, size: int) -> Image.Image:
 @cache
 def load_backbone(params: ModelParams, sees: bool = True, speaks: bool = True) -> Backbone:
     """With `sees` false, a text-only model. With `speaks` false, only the vision tower has weights."""
-    device = _device(params)  # first, so that a missing GPU costs no download
+    device, dtype = placement(params)  # first, so that a missing GPU costs no download
     folder = model_folder(params)
-    dtype = _dtype(params, device)
     if Path(params.name).is_dir():
         pinned = params.model_copy(update={"name": str(folder)})
         files = sorted(folder.glob("*.safetensors"))
@@ -116,6 +115,12 @@ def model_folder(params: ModelParams) -> Path:
             f"{params.name}: not a folder, and the hub did not give it ({cause}). "
             "Check model.name and your access to the hub, or set model.name to a local copy."
         ) from None
+
+
+def placement(params: ModelParams) -> tuple[str, torch.dtype]:
+    """The device that a model runs on, and its number type there."""
+    device = _device(params)
+    return device, _dtype(params, device)
 
 
 def _device(params: ModelParams) -> str:

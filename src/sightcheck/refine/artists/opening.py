@@ -1,0 +1,48 @@
+"""From models' names, and perhaps addresses, to a generator and an editor."""
+
+from typing import TYPE_CHECKING
+
+from sightcheck.core.errors import InputError
+from sightcheck.refine.artists.drawing import Drawing, read_size
+from sightcheck.refine.artists.images_api import ImagesApi
+from sightcheck.refine.roles import Editor, Generator
+
+if TYPE_CHECKING:
+    from sightcheck.refine.artists.diffusion import Diffusion
+
+
+def open_artists(
+    model: str | None = None,
+    base_url: str | None = None,
+    editor: str | None = None,
+    editor_url: str | None = None,
+    size: str | None = None,
+    steps: int | None = None,
+    guidance: float | None = None,
+) -> tuple[Generator | None, Editor | None]:
+    """None stands for the painter. The model also edits, unless an editor is named.
+
+    A name is a diffusers pipeline, or with an address a model of the images API. An editor with no address
+    of its own is at `base_url`.
+    """
+    drawing = Drawing(None if size is None else read_size(size), steps, guidance)
+    if any("://" in name for name in (model, editor) if name):  # not quoted, since it may hold a password
+        raise InputError("The model's or the editor's name is an address. Give names and addresses apart.")
+    if editor_url and not editor:
+        raise InputError("--editor-url needs --editor, the name of the model at that address.")
+    if not (model or editor) and (base_url or drawing != Drawing()):
+        raise InputError("--base-url, --size, --steps and --guidance need --model. The painter takes none.")
+    generator = _open(model, base_url, "SIGHTCHECK_MODEL_API_KEY", drawing) if model else None
+    if editor and editor_url:
+        return generator, _open(editor, editor_url, "SIGHTCHECK_EDITOR_API_KEY", drawing)
+    if editor and editor != model:
+        return generator, _open(editor, base_url, "SIGHTCHECK_MODEL_API_KEY", drawing)
+    return generator, generator
+
+
+def _open(name: str, url: str | None, key_variable: str, drawing: Drawing) -> "ImagesApi | Diffusion":
+    if url:
+        return ImagesApi(name, url, key_variable, drawing)
+    from sightcheck.refine.artists.diffusion import Diffusion  # imports torch
+
+    return Diffusion(name, drawing)
