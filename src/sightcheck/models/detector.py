@@ -40,6 +40,7 @@ class Detector:
         if missing := loading["missing_keys"]:  # transformers would leave them random
             raise InputError(f"{folder}: the detector's weights lack {min(missing)}.")
         self.identity = {"name": NAME, "weights": folder.name}
+        self.classes = set(config.id2label.values())
         self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
         self._processor = transformers.DetrImageProcessorPil.from_pretrained(folder)
 

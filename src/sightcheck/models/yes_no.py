@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from sightcheck.core.errors import SampleError
-from sightcheck.models.conversation import ChatModel, Message
+from sightcheck.models.conversation import ChatModel, Conversation, Message
 
 ROOM_TO_THINK = 4096  # tokens
 LEAST_MASS = 1e-3  # on yes and no together; below it, their odds say nothing
@@ -16,14 +16,19 @@ _VERDICT = re.compile(r"\W*(?:answer\W*)?(yes|no)\b", re.IGNORECASE)
 
 
 def written_chances(model: ChatModel, questions: Sequence[str]) -> list[float]:
-    """1 or 0, by the reply's first word after any thought. Not every endpoint gives probabilities."""
-    chances = []
-    for reply in model.complete([[Message("user", [question])] for question in questions], ROOM_TO_THINK):
+    """1 or 0, since not every endpoint gives probabilities."""
+    return [float(yes) for yes in says_yes(model, [[Message("user", [question])] for question in questions])]
+
+
+def says_yes(model: ChatModel, conversations: Sequence[Conversation]) -> list[bool]:
+    """By each reply's first word after any thought."""
+    said = []
+    for reply in model.complete(conversations, ROOM_TO_THINK):
         if not (verdict := _VERDICT.match(reply.text.rpartition("</think>")[2])):
             fault = "was cut off before its yes or no" if reply.cut_off else "does not start with yes or no"
             raise SampleError(f"{model.identity['name']}: the judge's reply {fault}: {reply.text[:80]!r}")
-        chances.append(float(verdict[1].lower() == "yes"))
-    return chances
+        said.append(verdict[1].lower() == "yes")
+    return said
 
 
 def first_token_chances(

@@ -19,6 +19,7 @@ class Edit:
     instruction: str  # such as "Add a red circle."
     region: Box | None  # None is the whole picture
     outcome: str = ""  # what the region should then show, for inpainters, which follow no instruction
+    note: str = ""  # why a chat planner's own reply was not used
 
 
 class Generator(Protocol):

@@ -51,8 +51,8 @@ def open_guard(
     """
     if name is None and url is None and not (paths.VERIFIER.exists() or _in_workspace()):
         return _untrained(ModelParams().name, NO_WORKSPACE)
-    name = os.path.expanduser(paths.VERIFIER if name is None else name)
-    if is_registered(name) or Path(name) == paths.VERIFIER or os.path.isfile(Path(name, "verifier.json")):
+    name = os.fspath(paths.VERIFIER if name is None else name)
+    if is_registered(name) or Path(name) == paths.VERIFIER or Path(name, "verifier.json").is_file():
         if frame:
             raise InputError("A frame is for chat models. A verifier is asked as it was trained.")
         return _trained(name, url)

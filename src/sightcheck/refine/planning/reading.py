@@ -1,0 +1,90 @@
+"""From a prompt, or a claim, to what it asks for. What is not understood is kept in its own words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sightcheck.refine.planning.phrases import unwanted, wanted
+from sightcheck.refine.planning.vocabulary import CLOSED, COLOUR, DENIER, NEGATIVE, OPENER, STYLE, either
+from sightcheck.refine.planning.wants import NUMBERS, Want
+
+_QUOTED = r'"[^"]{0,200}"|\u201c[^\u201d]{0,200}\u201d'
+_SENTENCE_END = re.compile(
+    rf"{_QUOTED}|(?P<cut>(?<!\bdr|\bst|\bmr|\bmt|\bms|\bvs|\bjr)(?<!\bmrs|e\.g|i\.e)(?<!\b\w)\.+(?: |$)"
+    r"|(?<=\d)\.(?: |$)|[!?;\u3002]+ ?|\n(?:[-*\u2022] )?|, while |, and (?=there |you ))",
+    re.IGNORECASE,
+)
+_ITEM_END = re.compile(
+    rf"{_QUOTED}|\b{COLOUR} and {COLOUR}\b"
+    r"|(?P<cut>,? (?:and|or|nor|but|plus|as well as|&) |, ?| (?=with(?:out| no| nothing) ))",
+    re.IGNORECASE,
+)
+_ITEM_START = re.compile(
+    rf"(?:an?|the|no|nothing|with|without|there|you|exactly|only|just|neither|\d+|{either(NUMBERS)})\b"
+)
+
+
+def read(text: str) -> list[Want]:
+    lines = (" ".join(line.split()) for line in text.replace("\u2019", "'").splitlines())
+    return [want for _, sentence in _cut("\n" + "\n".join(lines), _SENTENCE_END) for want in _read(sentence)]
+
+
+def _cut(text: str, end: re.Pattern[str]) -> Iterator[tuple[str, str]]:
+    """Each part, after the words that joined it on. The pattern's other matches are never cut."""
+    start, joint = 0, ""
+    for found in end.finditer(text):
+        if found["cut"]:
+            if part := text[start : found.start()].strip():
+                yield joint, part
+            start, joint = found.end(), found["cut"]
+    if part := text[start:].strip():
+        yield joint, part
+
+
+def _read(sentence: str) -> list[Want]:
+    items = [(joint, item) for joint, item in _cut(sentence, _ITEM_END) if not STYLE.fullmatch(item.lower())]
+    if not any(letter.isalnum() for _, item in items for letter in item):
+        return []
+    sentence = items[0][1] + "".join(joint + item for joint, item in items[1:])
+    wants, whole = _read_list(_after_opener(sentence.lower()))
+    if whole:
+        return wants
+    kept = Want("other", text=sentence[0].upper() + sentence[1:].rstrip(".") + ".")
+    # Under "no pets such as a cat, a dog or a fish", an item means its opposite.
+    doubtful = NEGATIVE.search(sentence.lower()) or re.search(r"\bor\b", sentence, re.IGNORECASE)
+    return [kept] if doubtful else [*wants, kept]
+
+
+def _read_list(sentence: str) -> tuple[list[Want], bool]:
+    """The items that are understood, and whether all are."""
+    wants: list[Want] = []
+    whole, denial = True, ""
+    items = list(_cut(sentence, _ITEM_END))
+    for at, (joint, item) in enumerate(items):
+        item, choice = _after_opener(item), "or " in joint
+        if CLOSED.fullmatch(item):
+            found: list[Want] | None = [Want("closed")]
+        elif (denier := DENIER.match(item)) and item[denier.end() :].startswith(" "):
+            found, denial = unwanted(item[denier.end() + 1 :]), denier[0]
+        elif denial and (choice or not wanted(item)):
+            # "No cats, dogs or birds" goes on denying, but "no cats, blue sky" may not.
+            found = unwanted(item) if choice or re.search(r"\bn?or\b", sentence) else None
+        else:
+            # In "without a hat and a scarf", the scarf may be on either side.
+            unsure = choice or (denial and not denial.endswith("no") and joint == " and ")
+            found, denial = None if unsure else wanted(item), ""
+            # "A small" is no thing in "a small, round table".
+            if at + 1 < len(items) and not _ITEM_START.match(items[at + 1][1]):
+                found = None
+        wants += found or []
+        whole &= found is not None
+    if re.match("only (?!one )", sentence) and whole:
+        wants = [replace(w, kind="present") if w.kind == "count" and w.number == 1 else w for w in wants]
+        wants.append(Want("closed"))
+    return wants, whole
+
+
+def _after_opener(text: str) -> str:
+    opener = OPENER.match(text)
+    assert opener  # every part of it is optional
+    return text[opener.end() :] if not text.startswith(("there is not ", "there are not ")) else text
