@@ -12,6 +12,10 @@ from sightcheck.core.statistics import excludes_zero, format_interval, format_nu
 
 
 def write_page(path: Path, template: Path, **values: object) -> None:
+    write_text(path, render(template, **values))
+
+
+def render(template: Path, **values: object) -> str:
     environment = Environment(
         loader=FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
@@ -22,7 +26,7 @@ def write_page(path: Path, template: Path, **values: object) -> None:
     environment.filters |= {"number": format_number, "interval": format_interval, "embedded": embedded}
     environment.tests["clear_of_zero"] = excludes_zero
     environment.globals["drawing"] = drawing
-    write_text(path, environment.get_template(template.name).render(values))
+    return environment.get_template(template.name).render(values)
 
 
 def embedded(image: Image.Image) -> str:

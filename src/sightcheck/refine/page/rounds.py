@@ -1,0 +1,46 @@
+"""The rounds page, and its body alone for the service's tab."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from sightcheck.core.drawing import draw_regions
+from sightcheck.core.errors import InputError
+from sightcheck.core.files import write_text
+from sightcheck.core.pages.render import embedded, render
+from sightcheck.core.regions import Box
+from sightcheck.refine.areas import fractions_of
+from sightcheck.refine.trace import Round, Trace, read_trace
+
+HERE = Path(__file__).parent
+PAGE, BODY, STYLE = HERE / "rounds_page.html", HERE / "rounds.html", HERE / "rounds.css"
+LONGEST_SIDE = 640
+
+
+def write_rounds_page(folder: Path) -> Path:
+    path = folder / "index.html"
+    write_text(path, render_rounds(folder, read_trace(folder)))
+    return path
+
+
+def render_rounds(folder: Path, trace: Trace, template: Path = PAGE) -> str:
+    def shown(round: Round, marked: bool = True) -> str | None:
+        """A round that made no picture shows the one that it was to edit."""
+        source = round if round.picture or round.parent is None else trace.rounds[round.parent]
+        if not source.picture or not source.size:
+            return None
+        errors = [box for finding in round.findings for box in finding.boxes if not finding.ok]
+        faults = tuple(fractions_of(box, source.size) for box in errors if marked)
+        edited = (fractions_of(round.box, source.size),) if round.box and marked else ()
+        file = folder / source.picture
+        try:
+            return _thumbnail(file, file.stat().st_mtime_ns, faults, edited)
+        except (OSError, InputError):  # the rest of the record is still worth reading
+            return None
+
+    return render(template, trace=trace, shown=shown)
+
+
+@lru_cache(maxsize=128)
+def _thumbnail(file: Path, _changed: int, faults: tuple[Box, ...], edited: tuple[Box, ...]) -> str:
+    """Kept, since the tab asks for every round again with each new one."""
+    return embedded(draw_regions([file], faults, edited, LONGEST_SIDE))
