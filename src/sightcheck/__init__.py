@@ -6,11 +6,12 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.privacy import switch_off_telemetry
 
 if TYPE_CHECKING:
+    from sightcheck.refine.loop import refine as refine_picture
     from sightcheck.verifier.verifier import Verdict, Verifier
 
 switch_off_telemetry()
 
-__all__ = ["InputError", "Verdict", "Verifier"]
+__all__ = ["InputError", "Verdict", "Verifier", "refine_picture"]
 
 
 def __getattr__(name: str) -> object:
@@ -19,4 +20,8 @@ def __getattr__(name: str) -> object:
         from sightcheck.verifier import verifier
 
         return getattr(verifier, name)
+    if name == "refine_picture":  # `sightcheck.refine` is the subpackage
+        from sightcheck.refine.loop import refine
+
+        return refine
     raise AttributeError(f"module 'sightcheck' has no attribute {name!r}")

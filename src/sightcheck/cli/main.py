@@ -15,6 +15,7 @@ from sightcheck.cli.export import export
 from sightcheck.cli.flows.commands import flow, schedule
 from sightcheck.cli.init import init
 from sightcheck.cli.promote import promote
+from sightcheck.cli.refine import refine
 from sightcheck.cli.releases import releases
 from sightcheck.cli.report import report
 from sightcheck.cli.rollback import rollback
@@ -38,6 +39,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "init": init,
     "run": run,
     "verify": verify,
+    "refine": refine,
     "eval": evaluate,
     "score": score,
     "compare": compare,

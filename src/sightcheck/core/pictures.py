@@ -49,7 +49,7 @@ def open_picture(picture: Picture) -> Image.Image:
     """Upright 8-bit RGB: EXIF applied, transparency laid on white, 16 bits scaled."""
     if isinstance(picture, Image.Image):
         return _upright_rgb(picture)
-    with _opened(picture) as image:
+    with opened_file(picture) as image:
         return _upright_rgb(image)
 
 
@@ -58,7 +58,7 @@ def read_header(picture: PictureFile, thorough: bool = False) -> tuple[tuple[int
 
     A PNG may keep its EXIF after the pixels. `thorough` decodes one to find that, as `open_picture` does.
     """
-    with _opened(picture) as image:
+    with opened_file(picture) as image:
         # The base method, since PNG's own decodes the whole file.
         exif = image.getexif() if thorough else Image.Image.getexif(image)
         orientation = exif.get(ExifTags.Base.Orientation, 1)
@@ -69,7 +69,7 @@ def read_header(picture: PictureFile, thorough: bool = False) -> tuple[tuple[int
 
 def check_picture(picture: PictureFile) -> None:
     """Raise what `open_picture` would on a broken or cut-off file, in a fraction of its time."""
-    with _opened(picture) as image:
+    with opened_file(picture) as image:
         if image.format == "PNG":
             image.verify()  # every chunk carries a checksum
         else:
@@ -78,7 +78,8 @@ def check_picture(picture: PictureFile) -> None:
 
 
 @contextmanager
-def _opened(picture: PictureFile) -> Iterator[Image.Image]:
+def opened_file(picture: PictureFile) -> Iterator[Image.Image]:
+    """The picture as its file stores it, not yet decoded."""
     too_large = f"{picture}: the picture has over {MAX_PIXELS:,} pixels. Scale it down."
     file = io.BytesIO(picture.content) if isinstance(picture, Upload) else picture
     formats = UPLOAD_FORMATS if isinstance(picture, Upload) else None

@@ -1,14 +1,12 @@
 """The record of a refinement. The loop keeps no other state, so a saved trace resumes it."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.regions import in_pixels
-from sightcheck.refine.areas import Pixels, as_box
+from sightcheck.refine.areas import Pixels, as_box, fractions_of, pixels_of
 from sightcheck.refine.roles import Edit
 from sightcheck.verifier.verdict import Verdict
 
@@ -43,10 +41,13 @@ class Finding(BaseModel):
 
     @classmethod
     def of(cls, claim: str, verdict: Verdict, size: tuple[int, int]) -> "Finding":
-        boxed = replace(verdict, regions=tuple(map(as_box, verdict.regions)))
-        boxes = [in_pixels(region, size) for region in boxed.regions]
+        boxes = [pixels_of(as_box(region), size) for region in verdict.regions]
         same = {name: getattr(verdict, name) for name in cls.model_fields.keys() - {"claim", "boxes"}}
         return cls.model_validate({"claim": claim, "boxes": boxes, **same})
+
+    def verdict(self, size: tuple[int, int]) -> Verdict:
+        regions = tuple(fractions_of(box, size) for box in self.boxes)
+        return Verdict(regions=regions, sizes=(size,), **self.model_dump(exclude={"claim", "boxes"}))
 
     @property
     def chance_true(self) -> float:
@@ -121,7 +122,9 @@ class Trace(BaseModel):
             "edits": self.edits,
             "best_round": self.best,
             "regions": [round.box or (0, 0, *(round.size or ())) for round in self.kept_edits()],
-            "claims": [finding.model_dump(include={"claim", "ok", "confidence", "boxes"}) for finding in findings],
+            "claims": [
+                finding.model_dump(include={"claim", "ok", "confidence", "boxes"}) for finding in findings
+            ],
             "notices": self.notices,
         }
 
