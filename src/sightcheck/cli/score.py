@@ -9,6 +9,7 @@ from sightcheck.cli.benchmark_options import (
     BenchmarkArgument,
     JudgeOption,
     JudgeUrlOption,
+    ObjectsOption,
     SeedOption,
     SplitOption,
 )
@@ -29,6 +30,7 @@ def score(
     judge_url: JudgeUrlOption = None,
     seed: SeedOption = 0,
     split: SplitOption = None,
+    objects: ObjectsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions that were made before, or elsewhere."""
@@ -41,6 +43,6 @@ def score(
         raise InputError(
             f"--out {out}: a file or a run is there, which this would overwrite. Name a new folder."
         )
-    options = Options(data=data, seed=seed, split=split, judge=judge, judge_url=judge_url)
+    options = Options(data=data, seed=seed, split=split, objects=objects, judge=judge, judge_url=judge_url)
     fields = find_benchmark(benchmark, options).score(options, predictions, out).as_json()
     show(result_table(fields), fields, as_json)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from sightcheck.core.files import atomic_folder
 from sightcheck.core.pages.render import write_page
@@ -30,6 +31,7 @@ class Exhibit:
     truth: str
     predicted: Sequence[Region] = ()
     truths: Sequence[Region] = ()
+    details: Path | None = None  # a page of its own, from the folder of this one
 
 
 def write_samples_page(out: Path, title: str, exhibits: Iterable[Exhibit], total: int | None = None) -> Path:
@@ -84,6 +86,7 @@ def _row(exhibit: Exhibit, thumbnails: _Thumbnails) -> dict[str, Any]:
         "truth": _shortened(exhibit.truth),
         "predicted": [region_as_json(region) for region in exhibit.predicted],
         "truths": [region_as_json(region) for region in exhibit.truths],
+        "details": exhibit.details and f"./{quote(exhibit.details.as_posix())}",
     }
 
 

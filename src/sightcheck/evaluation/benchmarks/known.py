@@ -13,6 +13,10 @@ OWN_OPTIONS = {
     "viverbench": {"judge", "instruction"},
     "refcoco": {"split", "images", "frame"},
     "verifier": {"split", "frame"},
+    "refine": {
+        *("judge", "verifier", "verifier_url", "verifier_frame", "strategy", "rounds", "objects"),
+        *("mistake_rate", "editor", "editor_url", "size", "steps", "guidance", "planner", "planner_url"),
+    },
 }
 
 
@@ -28,5 +32,5 @@ def find_benchmark(name: str, options: Options) -> Benchmark:
         raise InputError(f"{name} is not a benchmark. They are {', '.join(OWN_OPTIONS)}.")
     for option in sorted(set().union(*OWN_OPTIONS.values()) - OWN_OPTIONS[name]):
         if getattr(options, option) is not None:
-            raise InputError(f"--{option} means nothing to {name}. Leave it out.")
+            raise InputError(f"--{option.replace('_', '-')} means nothing to {name}. Leave it out.")
     return cast(Benchmark, import_module(f"{__package__}.{name}"))

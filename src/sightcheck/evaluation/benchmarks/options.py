@@ -1,8 +1,10 @@
 """What a benchmark is told. Each field is the command-line option of that name."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 from sightcheck.core.errors import InputError
 
@@ -24,6 +26,27 @@ class Options:
     judge_url: str | None = None
     concurrency: int | None = None
     timeout: float = 300.0
+
+    verifier: str | None = None  # that guards an agent; None is the workspace's
+    verifier_url: str | None = None
+    verifier_frame: str | None = None
+
+    strategy: str | None = None
+    rounds: int | None = None
+    objects: int | None = None
+    mistake_rate: float | None = None
+    editor: str | None = None
+    editor_url: str | None = None
+    size: str | None = None
+    steps: int | None = None
+    guidance: float | None = None
+    planner: str | None = None
+    planner_url: str | None = None
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+        """From the arguments of a command that has every option."""
+        return cls(**{field.name: arguments[field.name] for field in fields(cls)})
 
     def __post_init__(self) -> None:
         if self.base_url and not self.model:

@@ -13,20 +13,24 @@ Placed = tuple[str, Row]  # a row, after its place for messages
 
 def read_prediction_rows(path: Path) -> list[Placed]:
     path = path / SAMPLES if path.is_dir() else path
-    text = read_text(path)
+    rows = parse_rows(read_text(path), path, "predictions")
+    return _answered(rows, path) if all(is_logged(row) for _, row in rows) else rows
+
+
+def parse_rows(text: str, path: Path, what: str) -> list[Placed]:
     if text.lstrip().startswith("["):
         rows = [(f"{path}, item {at}", row) for at, row in enumerate(parse_json(text, path), start=1)]
     else:
         lines = [(f"{path}, line {at}", line) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
         if lines and lines[0][1].strip() == "{":
-            raise InputError(f"{path}: one JSON object. Predictions are a list of them, or one a line.")
+            raise InputError(f"{path}: one JSON object. {what.title()} are a list of them, or one a line.")
         rows = [(place, _parse_line(line, place)) for place, line in lines]
     for place, row in rows:
         if not isinstance(row, dict):
             raise InputError(f"{place}: {brief(row)} is not a JSON object.")
     if not rows:
-        raise InputError(f"{path}: the file holds no predictions.")
-    return _answered(rows, path) if all(is_logged(row) for _, row in rows) else rows
+        raise InputError(f"{path}: the file holds no {what}.")
+    return rows
 
 
 def is_logged(row: Row) -> bool:
