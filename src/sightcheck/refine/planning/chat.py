@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from sightcheck.core.progress import say
 from sightcheck.core.regions import Box, in_pixels
 from sightcheck.models.conversation import ChatModel, Message
+from sightcheck.refine.planning.repairs import BACKGROUND
 from sightcheck.refine.planning.rules import RulePlanner, is_spent
 from sightcheck.refine.roles import Action, Edit
 from sightcheck.verifier.chat.frames import Frame
@@ -75,7 +76,8 @@ class ChatPlanner:
         try:
             step = self._ask(Step, Message("user", [Frame("0-1000").shown(picture), PLAN + facts]))
             x0, y0, x1, y1 = (number / SCALE for number in step.bbox_2d)
-            outcome = _sentence(step.outcome) if step.outcome.strip() else ""
+            # Told "Remove the dog" and no more, an inpainter would paint a dog.
+            outcome = _sentence(step.outcome.strip() or (BACKGROUND if step.action == "delete" else claim))
             edit = Edit(claim, step.action, _sentence(step.instruction), Box(x0, y0, x1, y1), outcome)
             if min(x1 - x0, y1 - y0) < SMALLEST_SIDE:
                 raise _UnusableError("has a box with no room in it")

@@ -7,8 +7,9 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from sightcheck.core.regions import Box, in_pixels
-from sightcheck.data.scenes.colours import measure_colour
-from sightcheck.data.scenes.places import grown
+from sightcheck.data.scenes.colours import HUES, measure_colour
+from sightcheck.data.scenes.places import NINTHS, PLACES, grown
+from sightcheck.refine.planning.wants import Thing
 
 SIDE = 128
 CONTRAST = 40  # of some channel, between a patch and the background
@@ -23,6 +24,17 @@ CLEARANCE = 0.03
 class Patch:
     box: Box
     colour: str | None = None
+
+    @property
+    def place(self) -> str:
+        return next(filter(self.stands_at, NINTHS), "centre")
+
+    def stands_at(self, place: str) -> bool:
+        return PLACES[place].contains(self.box.centre)
+
+    def may_be(self, thing: Thing) -> bool:
+        """Only vivid colours are measured, so only one of those can rule a thing out."""
+        return self.colour is None or thing.colour not in HUES or thing.colour == self.colour
 
 
 class Space:
