@@ -105,6 +105,13 @@ def test_a_wrong_reply_is_an_error_and_is_not_paid_for_twice(images_server, repl
     assert len(server.requests) == 1
 
 
+def test_an_empty_account_stops_the_run_at_once(images_server):
+    server = images_server(lambda _: (429, {"error": {"code": "insufficient_quota"}}, {}))
+    with pytest.raises(SampleError, match="insufficient_quota") as caught:
+        artist_at(server).generate("A hat.", 0)
+    assert caught.value.stops_run and len(server.requests) == 1
+
+
 def test_links_and_redirects_are_not_followed(images_server, monkeypatch):
     elsewhere, connections = images_server(), []
     monkeypatch.setattr(elsewhere, "verify_request", lambda *_: connections.append(1))
@@ -141,6 +148,8 @@ def test_each_server_gets_its_own_key_and_no_message_shows_it(images_server, mon
     assert caught.value.stops_run and "secret" not in f"{caught.value} {editor.identity}"
     keys = [server.arrivals[0].headers["Authorization"] for server in (drawing, editing)]
     assert keys == ["Bearer drawing-secret", "Bearer editing-secret"]
+    open_artists("other", drawing.url, "second", drawing.url, size="64x64")[1].edit(BLUE, "Add.", REGION, 0)
+    assert drawing.arrivals[1].headers["Authorization"] == "Bearer drawing-secret"
 
 
 def test_a_model_that_cannot_edit_is_not_asked_to(images_server):
@@ -160,7 +169,7 @@ def test_a_model_that_cannot_edit_is_not_asked_to(images_server):
         ({"model": "other", "guidance": float("nan")}, "0 or more"),
         ({"model": "other", "editor_url": "x"}, "needs --editor"),
         ({"model": "http://name:password@127.0.0.1/v1"}, "is an address"),
-        ({}, "need --model"),
+        ({}, "needs the name"),
     ],
 )
 def test_bad_options_are_refused_before_any_request(images_server, options, said):

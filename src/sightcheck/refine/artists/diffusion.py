@@ -11,7 +11,7 @@ from sightcheck.core.errors import SampleError
 from sightcheck.core.progress import say, track
 from sightcheck.core.regions import Box
 from sightcheck.refine.artists import pipelines
-from sightcheck.refine.artists.drawing import Drawing, Size, size_text
+from sightcheck.refine.artists.drawing import Drawing, Size, inpainting_prompt, size_text
 from sightcheck.refine.artists.refusal import Refusal
 from sightcheck.refine.artists.window import Window
 
@@ -52,7 +52,7 @@ class Diffusion:
         fully = region or obeys or self._drawing.steps == 1
         edited = self._run(
             self.editor,
-            instruction if obeys else outcome or instruction,
+            instruction if obeys else inpainting_prompt(instruction, outcome),
             window.size,
             seed,
             image=window.view(),
@@ -72,6 +72,10 @@ class Diffusion:
         offered = inputs | self._drawing.sampling
         offered |= {"prompt": prompt, "width": size[0], "height": size[1], "callback_on_step_end": count_step}
         offered |= {"max_area": size[0] * size[1], "_auto_resize": False}  # or Kontext picks its own size
+        if (true_guidance := takes.get("true_cfg_scale")) and true_guidance.default > 1:
+            # Qwen's guidance has another name, and is silently off without a negative prompt.
+            offered["true_cfg_scale"] = offered.pop("guidance_scale", true_guidance.default)
+            offered["negative_prompt"] = " "
         # On the CPU, so that a seed gives the same noise on any device.
         offered["generator"] = torch.Generator().manual_seed(seed % 2**63)
         pipeline.set_progress_bar_config(disable=True)
@@ -97,7 +101,8 @@ class Diffusion:
         if tokenizer is None or prompt == self._last_cut:
             return
         stated = pipelines.parameters(pipeline).get("max_sequence_length")
-        limit = (stated and stated.default) or tokenizer.model_max_length
+        is_clip = type(tokenizer).__name__.startswith("CLIP")  # whose limit no argument lifts
+        limit = (stated and not is_clip and stated.default) or tokenizer.model_max_length
         tokens = tokenizer(prompt).input_ids
         if len(tokens) > limit:
             self._last_cut = prompt

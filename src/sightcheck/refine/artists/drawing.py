@@ -36,6 +36,12 @@ class Drawing:
         return sampling | ({"size": size_text(self.size)} if self.size else {})
 
 
+def inpainting_prompt(instruction: str, outcome: str) -> str:
+    """An inpainter draws what its prompt names, so "Remove the dog" would draw a dog."""
+    removes = re.match(r"\s*(remove|delete|erase)\b", instruction, re.IGNORECASE)
+    return outcome or ("empty background" if removes else instruction)
+
+
 def read_size(text: str) -> Size:
     sides = re.fullmatch(r"([0-9]{1,9})x([0-9]{1,9})", text.strip().lower())
     if not sides or not all(SHORTEST_SIDE <= int(side) <= LONGEST_SIDE for side in sides.groups()):

@@ -10,6 +10,8 @@ from sightcheck.refine.roles import Editor, Generator
 if TYPE_CHECKING:
     from sightcheck.refine.artists.diffusion import Diffusion
 
+MODEL_KEY, EDITOR_KEY = "SIGHTCHECK_MODEL_API_KEY", "SIGHTCHECK_EDITOR_API_KEY"
+
 
 def open_artists(
     model: str | None = None,
@@ -22,22 +24,21 @@ def open_artists(
 ) -> tuple[Generator | None, Editor | None]:
     """None stands for the painter. The model also edits, unless an editor is named.
 
-    A name is a diffusers pipeline, or with an address a model of the images API. An editor with no address
-    of its own is at `base_url`.
+    A name is a diffusers pipeline, or with an address a model of the images API.
     """
     drawing = Drawing(None if size is None else read_size(size), steps, guidance)
     if any("://" in name for name in (model, editor) if name):  # not quoted, since it may hold a password
         raise InputError("The model's or the editor's name is an address. Give names and addresses apart.")
     if editor_url and not editor:
         raise InputError("--editor-url needs --editor, the name of the model at that address.")
-    if not (model or editor) and (base_url or drawing != Drawing()):
-        raise InputError("--base-url, --size, --steps and --guidance need --model. The painter takes none.")
-    generator = _open(model, base_url, "SIGHTCHECK_MODEL_API_KEY", drawing) if model else None
-    if editor and editor_url:
-        return generator, _open(editor, editor_url, "SIGHTCHECK_EDITOR_API_KEY", drawing)
-    if editor and editor != model:
-        return generator, _open(editor, base_url, "SIGHTCHECK_MODEL_API_KEY", drawing)
-    return generator, generator
+    if base_url and not model:
+        raise InputError("An images API's address needs the name of a model there.")
+    if not (model or editor) and drawing != Drawing():
+        raise InputError("--size, --steps and --guidance need a named model. The painter takes none.")
+    generator = _open(model, base_url, MODEL_KEY, drawing) if model else None
+    if not editor or (editor, editor_url) == (model, base_url):
+        return generator, generator
+    return generator, _open(editor, editor_url, MODEL_KEY if editor_url == base_url else EDITOR_KEY, drawing)
 
 
 def _open(name: str, url: str | None, key_variable: str, drawing: Drawing) -> "ImagesApi | Diffusion":

@@ -20,8 +20,8 @@ def load_pipeline(name: str) -> tuple[Any, dict[str, str]]:
     """The pipeline that a hub id or a folder holds, and what tells it from others."""
     if find_spec("diffusers") is None:
         raise InputError(
-            f"{name}: a local image model needs diffusers: pip install 'sightcheck[diffusers]'. "
-            "For a model at a server, give its address too."
+            f"{name}: a local image model needs diffusers. In sightcheck's checkout, run "
+            "pip install '.[diffusers]'. For a model at a server, give its address too."
         )
     import diffusers
     import transformers
@@ -36,8 +36,8 @@ def load_pipeline(name: str) -> tuple[Any, dict[str, str]]:
         pipeline = diffusers.DiffusionPipeline.from_pretrained(folder, dtype=dtype, **SAFELY).to(device)
     except Exception as error:  # each component's library raises its own types
         raise InputError(
-            f"{name}: not a diffusers pipeline that loads from safetensors, with no code of its own "
-            f"({first_line(error)})"
+            f"{name}: not a diffusers pipeline that loads ({first_line(error)}) "
+            "It must have safetensors weights, and no code of its own."
         ) from None
     if "prompt" not in parameters(pipeline) or "Control" in type(pipeline).__name__:
         raise InputError(f"{name}: a {type(pipeline).__name__} does not draw or edit from words alone.")
@@ -89,8 +89,11 @@ def _sibling(pipeline: Any, task: str) -> Any:
 
     family = re.sub(r"(Img2Img|Inpaint)?Pipeline$", "", type(pipeline).__name__)
     kind = getattr(diffusers, f"{family}{task}Pipeline", None)
-    # Left to itself, from_pipe casts the shared weights to float32.
-    return kind and kind.from_pipe(pipeline, dtype=pipeline.dtype)
+    try:
+        # Left to itself, from_pipe casts the shared weights to float32.
+        return kind and kind.from_pipe(pipeline, dtype=pipeline.dtype)
+    except ValueError:  # it needs a part that this model lacks
+        return None
 
 
 def _download(name: str) -> Path:
