@@ -50,6 +50,7 @@ def test_training_scenes_are_read_exactly():
         ([RED_CIRCLE, ("rectangle", (20, 180, 21, 200), "green")], ["scrap"]),
         ([RED_CIRCLE, ("rectangle", (55, 20, 70, 70), "white")], ["missing", "scrap"]),
         ([RED_CIRCLE, ("rectangle", (45, 20, 70, 45), "white")], ["missing", "scrap"]),
+        ([RED_CIRCLE, ("rectangle", (180, 100, 190, 110), "white")], ["missing", "misplaced", "scrap"]),
         ([RED_CIRCLE, ("ellipse", (35, 35, 55, 55), "green")], ["missing", "scrap"]),
     ],
 )

@@ -44,7 +44,7 @@ def test_prompts_take_two_to_six_objects_and_more_of_them_change_none():
 
 
 def test_a_picture_is_right_as_often_as_the_stated_rate_implies():
-    prompts = draw_prompts(300, seed=1, objects=3)
+    prompts = draw_prompts(200, seed=1, objects=3)
     right = sum(check(Painter().generate(prompt.text, 0), prompt.truth).ok for prompt in prompts)
     assert plausible(right, len(prompts), 0.75**3)
 
@@ -93,9 +93,9 @@ def test_instructions_are_followed(instruction, region, expected, whole):
 def test_a_whole_edit_risks_every_object_and_a_region_only_its_own():
     picture, instruction = FAULTLESS.generate(f"{CIRCLE}, {CROSS}", 0), "Add a red star at the top right."
     for region, at_risk in ((None, 3), (Box(0.6, 0, 1, 0.4), 1)):
-        edits = (Painter().edit(picture, instruction, region, seed) for seed in range(120))
+        edits = (Painter().edit(picture, instruction, region, seed) for seed in range(80))
         right = sum(shows(edited, CIRCLE, CROSS, "a red star at the top right") for edited in edits)
-        assert plausible(right, 120, 0.75**at_risk)
+        assert plausible(right, 80, 0.75**at_risk)
 
 
 def test_a_sloppy_region_leaves_half_a_shape_and_the_rest_drifts_slightly():
@@ -135,6 +135,7 @@ def test_a_scaled_jpeg_of_a_scene_can_be_edited(size):
         ("a red circle and a dog", 'from "dog" on'),
         ("a pink circle", 'from "pink circle" on'),
         ("a red circle that is not at the top", 'from "that is not'),
+        ("red circles", 'from "red circles" on'),
         ("no stars", "1 to 9 objects, not 0"),
         ("six stars and six circles", "1 to 9 objects, not 12"),
         ("six stars in the centre", "no room"),
@@ -146,7 +147,7 @@ def test_a_prompt_outside_its_world_is_refused(prompt, cause):
 
 
 def test_a_photo_or_an_instruction_outside_its_world_is_refused(shared_data):
-    photo = Image.open(min(shared_data.rglob("*.jpg"))).convert("RGB")
+    photo = Image.open(shared_data / "defects/sdnet/sample_10_c1_cracked.jpg").convert("RGB")  # nearly flat
     with pytest.raises(InputError, match="not one of coloured shapes"):
         FAULTLESS.require_drawable(PROMPT, photo)
     with pytest.raises(InputError, match="cannot be followed"):

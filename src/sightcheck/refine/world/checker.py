@@ -24,7 +24,10 @@ class Checked:
 
 
 def check(picture: Image.Image, truth: Sequence[Wish]) -> Checked:
-    """A picture is right when it shows exactly the wished things, each whole and in its place."""
+    """A picture is right when it shows exactly the wished things, each whole and in its place.
+
+    As in generated prompts, no two wishes may ask for the same thing.
+    """
     sight = see(open_picture(picture))
     faults = []
     for wish in truth:

@@ -45,7 +45,8 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 _NOUN = re.compile(
-    rf"(?:exactly |only |just )?({_any_of(COUNTS)}) (?:extra )?(?:({_any_of(PAINTS)}) )?({_any_of(NAMES)})\b"
+    rf"(?:exactly |only |just )?(?:({_any_of(COUNTS)}) )?(?:extra )?"
+    rf"(?:({_any_of(PAINTS)}) )?({_any_of(NAMES)})\b"
 )
 _PLACE = re.compile(rf" (?:is |are )?(?:at|in|on|to|towards) the ({_any_of(WHERE)})\b(?! of )")
 _RELATION = re.compile(rf" (?:is |are )?({_any_of(RELATIONS)}) ")
@@ -159,9 +160,10 @@ def _whole(text: str) -> Wish | None:
 
 def _phrase(text: str, at: int, related: bool = True) -> tuple[Wish, int] | None:
     """The noun phrase that starts here, and its end."""
-    if not (noun := _NOUN.match(text, at)):
+    noun = _NOUN.match(text, at)
+    if not noun or not (noun[1] or noun[3] in SHAPES):  # "red circle" is one; "red circles" is how many?
         return None
-    wish, at = Wish(NAMES[noun[3]], noun[2], COUNTS[noun[1]]), noun.end()
+    wish, at = Wish(NAMES[noun[3]], noun[2], COUNTS[noun[1] or "a"]), noun.end()
     if place := _PLACE.match(text, at):
         wish, at = replace(wish, place=WHERE[place[1]]), place.end()
     relation = _RELATION.match(text, at) if related else None

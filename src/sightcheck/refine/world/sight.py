@@ -17,8 +17,9 @@ LEAST_CHROMA, FURTHEST_SHADE = 80, 110
 SPECK = 0.0002  # of the picture's area: 13 pixels of a painted one
 LEAST_SIDE = 0.06
 LEAST_ONE_COLOUR = 0.97
-LEAST_IOU, MOST_STRETCH = 0.85, 1.12
-LEAST_FLAT, MOST_GRAIN, LEAST_PAINTED = 0.4, 12, 0.6
+LEAST_IOU, MOST_STRETCH = 0.75, 1.12
+MOST_BITTEN = 0.005  # of a shape's area, not counting differences as thin as its blurred rim
+LEAST_FLAT, MOST_GRAIN, LEAST_PAINTED = 0.4, 12, 0.4
 _PAINTS = np.array(list(PAINTS.values()), dtype=np.float32)
 
 
@@ -48,11 +49,15 @@ def see(picture: Image.Image) -> Sight:
     for number, (rows, columns) in enumerate(ndimage.find_objects(patches), start=1):
         mask = patches[rows, columns] == number
         if np.count_nonzero(mask) >= SPECK * width * height:
-            box = Box(columns.start / width, rows.start / height, columns.stop / width, rows.stop / height)
-            colour = _colour(pixels[rows, columns], mask)
+            colour, strength = _colour(pixels[rows, columns], mask), contrast[rows, columns]
+            # Blur fattens a shape, whose true edge is where its contrast has halved.
+            ys, xs = np.nonzero(mask := mask & (strength > strength[mask].mean() / 2))
+            left, top, right, bottom = int(xs.min()), int(ys[0]), int(xs.max()) + 1, int(ys[-1]) + 1
+            x, y, mask = columns.start, rows.start, mask[top:bottom, left:right]
+            box = Box((x + left) / width, (y + top) / height, (x + right) / width, (y + bottom) / height)
             numbers[Thing(_shape(mask, box) if colour else "", box, colour=colour)] = number
-    marked = sparse[contrast[::8, ::8].ravel() > LEAST_CONTRAST]
-    flat = np.mean(contrast[::8, ::8] <= MOST_GRAIN) >= LEAST_FLAT
+    marked = sparse[contrast[::8, ::8].ravel() > MOST_GRAIN]
+    flat = 1 - len(marked) / len(sparse) >= LEAST_FLAT
     painted = np.count_nonzero(_paints(marked) >= 0) >= LEAST_PAINTED * len(marked)
     things, scraps = (tuple(one for one in numbers if bool(one.name) is whole) for whole in (True, False))
     return Sight(background, things, scraps, patches, numbers, bool(flat and painted))
@@ -86,7 +91,10 @@ def _shape(mask: np.ndarray, box: Box) -> str:
         for name, stencil in _stencils(width, height).items()
     }
     best = max(fits, key=fits.__getitem__)
-    return best if fits[best] >= LEAST_IOU else ""
+    apart, rim = mask ^ _stencils(width, height)[best], max(2, width // 20)
+    bitten = apart[rim:, rim:] & apart[rim:, :-rim] & apart[:-rim, rim:] & apart[:-rim, :-rim]
+    whole = fits[best] >= LEAST_IOU and np.count_nonzero(bitten) <= MOST_BITTEN * np.count_nonzero(mask)
+    return best if whole else ""
 
 
 @lru_cache(maxsize=512)
