@@ -90,6 +90,7 @@ stages:
       params: ["benchmarks.${item}"]
       deps: [
         "stages/${item}.py", models/verifier,
+        # Its data, and for an agent such as refine, that agent's code.
         ".sightcheck/benchmarks/${item}/1", ".sightcheck/benchmarks/${item}/2",
         .sightcheck/code/core, .sightcheck/code/models, .sightcheck/code/data, .sightcheck/code/verifier,
         .sightcheck/code/training, .sightcheck/code/evaluation,
@@ -108,7 +109,7 @@ stages:
     deps: [
       stages/report.py, data/samples, logs/warmup, logs/train, logs/evaluate, metrics,
       .sightcheck/code/core, .sightcheck/code/models, .sightcheck/code/data, .sightcheck/code/verifier,
-      .sightcheck/code/training, .sightcheck/code/evaluation,
+      .sightcheck/code/training, .sightcheck/code/refine, .sightcheck/code/evaluation,
     ]
     outs:
       - reports/index.html: {persist: true}

@@ -104,7 +104,7 @@ evaluate:                       # Scores on the test split
   workers: 1                    # More than 1 shares the samples among Ray workers
 
 benchmarks:                     # More scores of the verifier
-  run: [viverbench, refcoco]    # Each one listed is a stage
+  run: [viverbench, refcoco, refine] # Each one listed is a stage
   viverbench:
     data: generated             # A file, a folder, a hub id or `generated`
     generated_cases: 36         # Cases that `generated` draws
@@ -118,6 +118,25 @@ benchmarks:                     # More scores of the verifier
     limit: null                 # Most cases asked of other data; null is all
     split: null                 # null is val
     images: null                # The folder of a pickle's photos; null looks near it
+  refine:
+    data: generated             # GenEval's, T2I-CoReBench's or `generated`
+    generated_cases: 20         # Prompts that `generated` draws
+    limit: null                 # Most cases asked of other data; null is all
+    strategy: region            # See docs/refine.md
+    rounds: 10                  # Image model calls after the first picture
+    mistake_rate: 0.25          # The painter's, for each object
+    generator:
+      model: null               # A diffusers pipeline or an API's name; null is the painter
+      base_url: null            # Of its endpoint; null runs it here
+    editor:
+      model: null               # null is the generator
+      base_url: null            # null is the generator's
+    planner:
+      model: null               # A chat model; null is the rules
+      base_url: null            # Of its endpoint; null runs it here
+    judge:
+      model: null               # A vision model; null is the pixel checker or the detector
+      base_url: null            # Of its endpoint; null runs it here
 
 study:                          # What `sightcheck study` compares
   seeds: 5                      # Times that each arm is run, on the same data

@@ -1,4 +1,5 @@
 import ast
+import os
 import shutil
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import grimp
 import pytest
 from PIL import Image
 
-from sightcheck.cli.pipeline.links import PACKAGE, SLOTS, link_sources
+from sightcheck.cli.pipeline.links import PACKAGE, SLOTS, link_sources, mend_benchmark_links
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
 from sightcheck.core.params import read_yaml
@@ -28,16 +29,19 @@ def stale(installed, folder):
 
 
 @pytest.mark.parametrize("stage", [name for name in PIPELINE if name != "link"])
-def test_a_stage_depends_on_all_the_library_code_that_it_imports(stage):
+def test_a_stage_depends_on_all_the_library_code_that_it_imports(stage, tmp_path, monkeypatch):
     graph = grimp.build_graph("sightcheck", cache_dir=None, exclude_type_checking_imports=True)
     script = ast.parse((ROOT / f"stages/{stage}.py").read_text())
     # The links and the tracking around a stage do not shape its outputs.
     direct = {node.module for node in script.body if isinstance(node, ast.ImportFrom)}
     direct = {module for module in direct if module in graph.modules and ".cli." not in module}
     used = direct.union(*map(graph.find_upstream_modules, direct))
+    monkeypatch.chdir(tmp_path)
+    mend_benchmark_links()
+    linked = [os.path.relpath(link.resolve()) for link in (paths.BENCHMARK_LINKS / stage).glob("*")]
     declared = [
         dependency.replace(str(paths.CODE_LINK), "sightcheck").removesuffix(".py").replace("/", ".") + "."
-        for dependency in PIPELINE[stage]["deps"]
+        for dependency in PIPELINE[stage]["deps"] + linked
     ]
     assert {module for module in used if not f"{module}.".startswith(tuple(declared))} == set()
 

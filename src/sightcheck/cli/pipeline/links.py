@@ -19,6 +19,8 @@ from sightcheck.evaluation.benchmarks.options import is_hub_id
 
 PACKAGE = Path(sightcheck.__file__).parent
 SLOTS, BENCHMARK_SLOTS = 16, 2  # as many as dvc.yaml lists
+# The benchmarks share one list of dependencies, so an agent's code takes a link of its own stage.
+AGENTS = ("refine",)
 
 
 def link_library() -> None:
@@ -79,7 +81,8 @@ def locate_benchmark(data: str) -> list[Path]:
 
 
 def link_benchmark(name: str, data: str) -> list[Path]:
-    _fill(paths.BENCHMARK_LINKS / name, BENCHMARK_SLOTS, watched := locate_benchmark(data))
+    watched, code = locate_benchmark(data), [Path.cwd() / paths.CODE_LINK / name] * (name in AGENTS)
+    _fill(paths.BENCHMARK_LINKS / name, BENCHMARK_SLOTS, code + watched)
     return watched
 
 

@@ -24,6 +24,7 @@ from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.overrides import override, save_overrides
 from sightcheck.core.params import read_yaml
+from sightcheck.core.samples import GENERATED
 from sightcheck.core.sections.benchmarks import BENCHMARKS
 
 BENCHMARK_GROUP = "benchmark"  # DVC names its members as in benchmark@refcoco
@@ -45,7 +46,7 @@ def reproduce(stages: Sequence[str], assignments: Sequence[str]) -> list[str]:
 
 def prepare(stages: Sequence[str], assignments: Sequence[str]) -> None:
     """Check and save the settings, and make the links. No stages means all of them."""
-    params = override(paths.PARAMS, read_yaml(paths.PARAMS), assignments)
+    params = override(paths.PARAMS, tree := read_yaml(paths.PARAMS), assignments)
     if not stages or {"train", "evaluate", "report", BENCHMARK_GROUP, *BENCHMARKS} & set(stages):
         params.train.vllm.require_url()  # now, and not after hours of building data
         check_remote_stages(params)
@@ -56,6 +57,10 @@ def prepare(stages: Sequence[str], assignments: Sequence[str]) -> None:
     for name in BENCHMARKS:
         if name in params.benchmarks.run:
             locate_benchmark(getattr(params.benchmarks, name).data)
+            if not (script := Path("stages", f"{name}.py")).is_file():
+                raise InputError(f"{script} is not there. `sightcheck init . --add-missing` adds it.")
+            if name not in tree.get("benchmarks", {}):  # DVC needs the section
+                assignments = [*assignments, f"benchmarks.{name}.data={GENERATED}"]
         elif name in stages:
             raise InputError(f"{name} is not a stage here. Add --set 'benchmarks.run=[{name}]'.")
     save_overrides(paths.PARAMS, assignments)

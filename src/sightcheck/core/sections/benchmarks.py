@@ -1,11 +1,12 @@
 from typing import Literal, get_args
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from sightcheck.core.sections.roles import RoleParams
 from sightcheck.core.sections.section import Section
 from sightcheck.core.sections.training import JudgeParams
 
-BenchmarkName = Literal["viverbench", "refcoco"]
+BenchmarkName = Literal["viverbench", "refcoco", "refine"]
 BENCHMARKS: tuple[BenchmarkName, ...] = get_args(BenchmarkName)
 
 
@@ -29,10 +30,53 @@ class RefcocoParams(BenchmarkParams):
     images: str | None = Field(None, description="The folder of a pickle's photos; null looks near it")
 
 
+class GeneratorParams(RoleParams):
+    role = "model"
+    model: str | None = Field(None, description="A diffusers pipeline or an API's name; null is the painter")
+
+
+class EditorParams(RoleParams):
+    role = "editor"
+    model: str | None = Field(None, description="null is the generator")
+    base_url: str | None = Field(None, description="null is the generator's")
+
+
+class PlannerParams(RoleParams):
+    role = "planner"
+    model: str | None = Field(None, description="A chat model; null is the rules")
+
+
+class PictureJudgeParams(BenchmarkJudgeParams):
+    model: str | None = Field(None, description="A vision model; null is the pixel checker or the detector")
+
+
+class RefineParams(BenchmarkParams):
+    data: str = Field("generated", min_length=1, description="GenEval's, T2I-CoReBench's or `generated`")
+    generated_cases: int = Field(20, ge=1, le=100_000, description="Prompts that `generated` draws")
+    strategy: Literal["none", "best-of-n", "whole", "region"] = Field(
+        "region", description="See docs/refine.md"
+    )
+    rounds: int = Field(10, ge=0, le=100, description="Image model calls after the first picture")
+    mistake_rate: float = Field(0.25, ge=0, le=1, description="The painter's, for each object")
+    generator: GeneratorParams = GeneratorParams()
+    editor: EditorParams = EditorParams()
+    planner: PlannerParams = PlannerParams()
+    judge: PictureJudgeParams = PictureJudgeParams()
+
+    @model_validator(mode="after")
+    def _real_prompts_have_a_real_model(self) -> "RefineParams":
+        if self.data != "generated" and not self.generator.model:
+            raise ValueError(
+                "the painter draws only `generated` prompts, so other data needs generator.model"
+            )
+        return self
+
+
 class BenchmarksParams(Section):
     run: tuple[BenchmarkName, ...] = Field(BENCHMARKS, description="Each one listed is a stage")
     viverbench: ViverbenchParams = ViverbenchParams()
     refcoco: RefcocoParams = RefcocoParams()
+    refine: RefineParams = RefineParams()
 
     @field_validator("run")
     @classmethod

@@ -1,8 +1,8 @@
 from typing import Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field
 
-from sightcheck.core.privacy import is_plain_address
+from sightcheck.core.sections.roles import RoleParams
 from sightcheck.core.sections.section import Section
 from sightcheck.core.sections.vllm import VllmParams
 
@@ -33,25 +33,11 @@ class WarmupParams(FitParams):
     learning_rate: float = Field(3e-3, gt=0, description="At its peak")
 
 
-class JudgeParams(Section):
+class JudgeParams(RoleParams):
+    role = "judge"
     model: str | None = Field(None, description="Scores explanations, for policy.region `text`")
     # Out of the checkpoints' hash, so that a server that moves costs no checkpoint.
     base_url: str | None = Field(None, repr=False, description="Of its endpoint; null runs it in the trainer")
-
-    @field_validator("base_url")
-    @classmethod
-    def _holds_no_secret(cls, url: str | None) -> str | None:
-        if url is not None and not is_plain_address(url):
-            raise ValueError(
-                "give an address such as http://127.0.0.1:8000/v1, and any key in SIGHTCHECK_JUDGE_API_KEY"
-            )
-        return url
-
-    @model_validator(mode="after")
-    def _endpoint_names_its_model(self) -> "JudgeParams":
-        if self.base_url and not self.model:
-            raise ValueError("base_url needs model, the name that the endpoint knows the judge by")
-        return self
 
 
 class RewardParams(Section):

@@ -1,5 +1,6 @@
 """The prompts that `refine` is scored on: generated ones, GenEval's, or T2I-CoReBench's."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -93,7 +94,11 @@ def _read(file: Path) -> tuple[str, list[Case]]:
     text = read_text(file, MAX_FILE_BYTES)
     # Only T2I-CoReBench has one object whose values are objects.
     if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\{', text):
-        return COREBENCH, [_corebench(id, row, file) for id, row in parse_json(text, file).items()]
+        entries = parse_json(text, file)
+        ids = Counter(id for id, _ in json.loads(text, object_pairs_hook=list))  # a dict keeps only the last
+        if twice := [id for id in ids if ids[id] > 1]:
+            raise InputError(f"{file}: {brief(twice[0])} is there twice. Give each prompt its own id.")
+        return COREBENCH, [_corebench(id, row, file) for id, row in entries.items()]
     cases = []
     for line, (place, row) in enumerate(parse_rows(text, file, "prompts")):
         if "prompt" not in row:
