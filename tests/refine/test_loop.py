@@ -137,6 +137,20 @@ def test_a_claim_with_two_errors_is_repaired_one_at_a_time():
     assert result.passed and len(result.trace.summary()["regions"]) == 2
 
 
+@pytest.mark.parametrize(("rounds", "fate", "end"), [(2, "kept", "a"), (1, "undone", "b")])
+def test_a_count_that_held_by_chance_may_be_upset_but_must_be_restored(rounds, fate, end):
+    count = "There is exactly one lamp."
+
+    def verdict(image, claim):
+        ok = {count: len(lit(image)) == 1, "a": "a" in lit(image), "b": "b" not in lit(image)}[claim]
+        return Verdict(ok, 0.9, () if ok else (LAMPS.get(claim, ALL),))
+
+    result = Cast(lamps("a"), verdict=verdict, split=lambda _: [count, "a", "b"]).refine(
+        lamps("b"), rounds=rounds
+    )
+    assert results(result) == [fate] * rounds and lit(result.picture) == end
+
+
 def test_a_margin_spares_what_was_repaired_and_is_dropped_after_a_break():
     grown = with_margin(Box(0.2, 0.2, 0.5, 0.5), [Box(0.51, 0.2, 0.7, 0.5)])
     assert grown.coordinates == pytest.approx((0.18, 0.18, 0.5, 0.52))
@@ -273,6 +287,7 @@ def test_a_folder_with_other_work_is_refused_untouched(tmp_path):
     for message, image, folder, options in (
         ("another prompt", lamps(), "run", {"prompt": "a b"}),
         ("another image and seed", lamps("a"), "run", {"seed": 1}),
+        ("another image", lamps().convert("RGBA"), "run", {}),
         ("overwrite this picture", tmp_path / "run/result.png", "run", {}),
         ("would be overwritten", lamps(), "mine", {}),
         ("format version 1", lamps(), "other", {}),

@@ -60,20 +60,26 @@ def refine(
     painter = Painter() if mistake_rate is None else Painter(mistake_rate)
     named = open_artists(model, base_url, editor, editor_url, size, steps, guidance)
     draws, edits = artists_for(prompt, image, strategy, *named, painter)
+    plans, guard = open_planner(planner, planner_url), open_guard(verifier, verifier_url, verifier_frame)
 
-    trace = loop.refine(
-        prompt,
-        image,
-        out,
-        generator=draws,
-        editor=edits,
-        planner=open_planner(planner, planner_url),
-        verifier=open_guard(verifier, verifier_url, verifier_frame),
-        strategy=strategy,
-        rounds=rounds,
-        seed=seed,
-        on_round=lambda round: say(_progress(round)),
-    ).trace
+    try:
+        trace = loop.refine(
+            prompt,
+            image,
+            out,
+            generator=draws,
+            editor=edits,
+            planner=plans,
+            verifier=guard,
+            strategy=strategy,
+            rounds=rounds,
+            seed=seed,
+            on_round=lambda round: say(_progress(round)),
+        ).trace
+    except KeyboardInterrupt:
+        if (out / TRACE).exists():
+            say(f"The same command resumes this run. The rounds so far: {write_rounds_page(out)}")
+        raise
     files = {"picture": out / str(trace.result), "trace": out / TRACE, "page": write_rounds_page(out)}
     for notice in trace.notices:
         say(notice)

@@ -81,10 +81,14 @@ def check_picture(picture: PictureFile) -> None:
 def opened_file(picture: PictureFile) -> Iterator[Image.Image]:
     """The picture as its file stores it, not yet decoded."""
     too_large = f"{picture}: the picture has over {MAX_PIXELS:,} pixels. Scale it down."
-    file = io.BytesIO(picture.content) if isinstance(picture, Upload) else picture
     formats = UPLOAD_FORMATS if isinstance(picture, Upload) else None
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=formats) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            # Given a path, Pillow maps an uncompressed TIFF into memory, and garbles one that is turned.
+            io.BytesIO(picture.content) if isinstance(picture, Upload) else picture.open("rb") as file,
+            Image.open(file, formats=formats) as image,
+        ):
             if image.width * image.height > MAX_PIXELS:
                 raise TooManyPixels(too_large)
             yield image

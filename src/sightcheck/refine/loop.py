@@ -10,7 +10,7 @@ from typing import cast, get_args
 from PIL import Image
 
 from sightcheck.core.errors import InputError, SightcheckError
-from sightcheck.core.pictures import Upload, picture_key
+from sightcheck.core.pictures import Upload
 from sightcheck.core.progress import say
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS
 from sightcheck.refine.casting import artists_for, roles_called
@@ -78,7 +78,7 @@ def refine(
     roles = [*roles_called(strategy, given is not None), "planner", "verifier"]
     setup = Setup(
         prompt=prompt,
-        image=picture_key(given) if given and out is not None else None,
+        image=form.digest(given) if given and out is not None else None,
         strategy=cast(Strategy, strategy),
         seed=seed,
         models={role: _identity(models[role]) for role in roles},

@@ -1,5 +1,7 @@
 """The picture under repair. It stays in its own mode, so that what no edit covers keeps every bit."""
 
+import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,12 +46,19 @@ class Form:
         image.info["exif"] = exif.tobytes()
         return image
 
+    def digest(self, upright: Image.Image) -> str:
+        """Two pictures that models see alike may still differ in what a result must keep."""
+        about = self.orientation, upright.mode, upright.size, upright.getpalette(None), upright.info
+        return hashlib.sha256(repr(about).encode() + upright.tobytes()).hexdigest()[:32]
+
     def write(self, upright: Image.Image, path: Path) -> None:
         image = self.stored(upright)
         if self.suffix == ".png":
             image.save(path, "PNG", compress_level=1, **image.info)  # several times faster on a photo
         else:
-            image.save(path, "TIFF", **image.info)
+            # Compressed, these two would be read back in another mode.
+            compression = "raw" if image.mode in ("I;16B", "YCbCr") else "tiff_adobe_deflate"
+            image.save(path, "TIFF", compression=compression, **image.info)
 
 
 def read_upright(picture: Picture) -> tuple[Image.Image, Form]:
@@ -82,7 +91,7 @@ def _limits_of(image: Image.Image) -> tuple[str, ...]:
             f"The picture is in mode {image.mode}, so edits are held to its "
             f"{'palette' if image.mode == 'P' else 'greys'}. Convert it to RGB to allow any colour."
         )
-    elif any(";16" in str(tile.args) for tile in getattr(image, "tile", ())):
+    elif any(re.search(";16[BLN]", str(tile.args)) for tile in getattr(image, "tile", ())):
         notices.append("The picture has 16 bits a channel, and the result keeps only the upper 8.")
     if getattr(image, "is_animated", False):
         notices.append("The file holds several frames, and the result holds only one.")

@@ -1,11 +1,12 @@
 """The editing strategies: which claim is repaired next, where, and whether the edit stays."""
 
 from sightcheck.refine.areas import Pixels, pixels_of, with_margin
+from sightcheck.refine.planning.evidence import want_of
 from sightcheck.refine.roles import Edit
 from sightcheck.refine.run import Run, Stop
 from sightcheck.refine.trace import Result, Round, Trace
 
-MAX_EDITS_A_REPAIR = 4
+FURTHER_EDITS = 3
 UNPLACED = (
     "An error had no box and no place, so the editor was given the whole picture: any pixel could change."
 )
@@ -14,12 +15,13 @@ UNPLACED = (
 def edit_next(run: Run) -> None:
     """Plan one edit, and make it. A repair in several edits goes on from its last picture."""
     trace = run.trace
-    trial = _on_trial(trace)
-    if trial and _may_go_on(run, trial) and _edit(run, trial[-1], _claim_of(trial[0])):
-        return
+    if (trial := _on_trial(trace)) and _may_go_on(run, trial):
+        draft = trial[-1]
+        claims = _wrong(trace, draft) if _claim_of(draft) in draft.held else [_claim_of(draft)]
+        if any(_edit(run, draft, claim) for claim in claims):
+            return
     undo_trial(trace)
-    # The claim with the fewest tries goes first, so that a hopeless one cannot spend the others' rounds.
-    for claim in sorted(_wrong(run), key=lambda claim: len(_tries(trace, claim))):
+    for claim in _wrong(trace, run.best):
         if _edit(run, run.best, claim):
             return
         trace.given_up.append(claim)
@@ -34,18 +36,21 @@ def judge_edit(run: Run, round: Round) -> tuple[Result, str]:
         for earlier in _on_trial(run.trace):
             earlier.result, earlier.reason = "kept", f"Round {round.number} finished this repair."
         return "kept", f"It fixed: {_listed(run, fixed)}"
-    if claim not in round.held:
-        if round.edit.action == "delete":
-            return "on trial", "It may have made room for the next edit."
-        # One of two missing things is added, say, or one of two wrong ones is painted over.
-        if parent.held <= round.held and len(round.finding(claim).boxes) != len(parent.finding(claim).boxes):
-            return "on trial", "The verifier now marks other regions."
+    remarked = len(round.finding(claim).boxes) != len(parent.finding(claim).boxes)
+    if claim in round.held:
+        # A total can hold by chance, with one thing missing and another doubled. Either repair upsets it.
+        if fixed and all(map(_is_count, broken)):
+            return "on trial", f"A later edit must restore: {_listed(run, broken)}"
+    elif round.edit.action == "delete":
+        return "on trial", "It may have made room for the next edit."
+    elif remarked and all(map(_is_count, parent.held - round.held)):
+        return "on trial", "The verifier now marks other regions."  # as when one of two errors is gone
     return "undone", f"It broke: {_listed(run, broken)}" if broken else "It fixed nothing."
 
 
 def undo_trial(trace: Trace) -> None:
     for round in _on_trial(trace):
-        round.result, round.reason = "undone", "It fixed nothing, and no later edit finished the repair."
+        round.result, round.reason = "undone", "No later edit finished the repair that it began."
 
 
 def _edit(run: Run, parent: Round, claim: str) -> bool:
@@ -73,15 +78,26 @@ def _box(run: Run, parent: Round, edit: Edit) -> Pixels | None:
 
 
 def _may_go_on(run: Run, trial: list[Round]) -> bool:
-    untried = [claim for claim in _wrong(run) if not _tries(run.trace, claim)]
-    return len(run.trace.rounds) - trial[0].number < MAX_EDITS_A_REPAIR and run.rounds_left > len(untried)
+    """Not for long without a gain, nor on the last rounds while other claims have had none."""
+    gains = [round for round in trial if _claim_of(round) in round.held]
+    if run.trace.edits - (gains[-1] if gains else trial[0]).number >= FURTHER_EDITS:
+        return False
+    waiting = [claim for claim in _wrong(run.trace, run.best) if not _tries(run.trace, claim)]
+    return bool(gains) or run.rounds_left > len(waiting)
 
 
-def _wrong(run: Run) -> list[str]:
-    """An answer that could not be read says nothing against the picture, so it earns no edit."""
-    false = [finding for finding in run.best.findings if not finding.ok and finding.readable]
-    surest_first = sorted(false, key=lambda finding: -round(finding.confidence, 1))
-    return [finding.claim for finding in surest_first if finding.claim not in run.trace.given_up]
+def _wrong(trace: Trace, round: Round) -> list[str]:
+    """The fewest tries first, so that a hopeless claim cannot spend the others' rounds.
+
+    Counts wait, since other repairs change them. An unreadable answer says nothing, so it earns no edit.
+    """
+    false = [finding.claim for finding in round.findings if not finding.ok and finding.readable]
+    open_claims = [claim for claim in false if round.number != trace.best or claim not in trace.given_up]
+    return sorted(open_claims, key=lambda claim: (len(_tries(trace, claim)), _is_count(claim)))
+
+
+def _is_count(claim: str) -> bool:
+    return want_of(claim).kind == "count"
 
 
 def _tries(trace: Trace, claim: str) -> list[Round]:

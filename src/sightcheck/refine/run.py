@@ -170,8 +170,6 @@ class Run:
             try:
                 yield
             except Exception as error:
-                if not isinstance(error, SightcheckError):
-                    say(f"Round {round.number}: {error!r}")
                 self._failures.append(error)
                 self.trace.rounds.append(round)
                 self.settle(round, "failed", describe(error))
@@ -180,8 +178,11 @@ class Run:
 
 
 def describe(error: BaseException) -> str:
-    """For the trace. Another library's message may quote a key or a path, so only its type is kept."""
-    return str(error) if isinstance(error, SightcheckError) else f"It raised {type(error).__name__}."
+    """For the trace. Another library's message may quote a key or a path, so it is shown and not kept."""
+    if isinstance(error, SightcheckError):
+        return str(error)
+    say(f"{type(error).__name__}: {error}")
+    return f"It raised {type(error).__name__}."
 
 
 def _picture_from(answer: object) -> Image.Image:

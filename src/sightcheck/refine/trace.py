@@ -1,9 +1,9 @@
 """The record of a refinement. The loop keeps no other state, so a saved trace resumes it."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from sightcheck.core.errors import InputError
 from sightcheck.refine.areas import Pixels, as_box, fractions_of, pixels_of
@@ -63,7 +63,7 @@ class Round(BaseModel):
     parent: int | None = None  # the round whose picture was edited
     edit: Edit | None = None  # as planned, with its region in fractions
     box: Pixels | None = None  # what the edit replaced; None is the whole picture
-    picture: str | None = None  # its file, relative to the trace
+    picture: str | None = Field(None, pattern=r"^rounds/\d+\.(png|tif)$")  # its file, relative to the trace
     size: tuple[int, int] | None = None  # upright; None when the image model failed
     findings: list[Finding] = []
     result: Result = "unchecked"
@@ -99,6 +99,12 @@ class Trace(BaseModel):
     notices: list[str] = []
     given_up: list[str] = []  # claims for which the planner has no repair of the best picture
     rounds: list[Round] = []
+
+    @model_validator(mode="after")
+    def _best_is_a_round(self) -> Self:
+        if self.best not in range(max(len(self.rounds), 1)):
+            raise ValueError("best names no round")
+        return self
 
     @property
     def passed(self) -> bool:
