@@ -37,12 +37,23 @@ spec:
             - models:/verifier/$(MODEL_VERSION)
             - --host=0.0.0.0
             - --port=8000
-          envFrom: [{configMapRef: {name: sightcheck}}]
+            - --max-job-bytes=8000000000 # the rest of the `jobs` volume is room for rounds under way
+          envFrom:
+            - configMapRef: {name: sightcheck}
+            # Yours to make: it names the models of /v1/refine. Without it, the embedded painter draws.
+            - configMapRef: {name: refine, optional: true}
           env:
             - name: MODEL_VERSION
               valueFrom: {fieldRef: {fieldPath: "metadata.annotations['sightcheck/model-version']"}}
             - {name: SIGHTCHECK_TOKEN, valueFrom: {secretKeyRef: {name: sightcheck, key: SIGHTCHECK_TOKEN}}}
             - {name: SIGHTCHECK_CORRECTIONS, value: /corrections}
+            - {name: SIGHTCHECK_JOBS, value: /jobs}
+            - name: SIGHTCHECK_MODEL_API_KEY
+              valueFrom: {secretKeyRef: {name: refine, key: SIGHTCHECK_MODEL_API_KEY, optional: true}}
+            - name: SIGHTCHECK_EDITOR_API_KEY
+              valueFrom: {secretKeyRef: {name: refine, key: SIGHTCHECK_EDITOR_API_KEY, optional: true}}
+            - name: SIGHTCHECK_PLANNER_API_KEY
+              valueFrom: {secretKeyRef: {name: refine, key: SIGHTCHECK_PLANNER_API_KEY, optional: true}}
             - {name: HF_TOKEN, valueFrom: {secretKeyRef: {name: sightcheck, key: HF_TOKEN, optional: true}}}
             # torch would start a thread for each of the node's cores.
             - {name: OMP_NUM_THREADS, valueFrom: {resourceFieldRef: {resource: requests.cpu}}}
@@ -60,10 +71,12 @@ spec:
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           volumeMounts:
             - {name: corrections, mountPath: /corrections}
+            - {name: jobs, mountPath: /jobs}
             - {name: home, mountPath: /home/sightcheck}
             - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: corrections, persistentVolumeClaim: {claimName: corrections}}
+        - {name: jobs, persistentVolumeClaim: {claimName: jobs}}
 ---
 apiVersion: v1
 kind: Service
@@ -78,6 +91,15 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: corrections
+spec:
+  accessModes: [ReadWriteMany]
+  resources: {requests: {storage: 10Gi}}
+---
+# Shared, so that any pod can answer for a job that another runs, or ran before a rollout.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: jobs
 spec:
   accessModes: [ReadWriteMany]
   resources: {requests: {storage: 10Gi}}

@@ -105,6 +105,19 @@ def test_the_sightcheck_commands_parse_and_name_the_pinned_version(overlay):
         assert "MODEL_VERSION" in [variable["name"] for variable in container["env"]]
 
 
+def test_jobs_fit_a_volume_that_all_pods_share_and_keys_come_from_a_secret(overlay):
+    named = {(one["kind"], one["metadata"]["name"]): one for one in overlay[1]}
+    jobs, corrections = (named["PersistentVolumeClaim", name]["spec"] for name in ("jobs", "corrections"))
+    [service] = pods_of(overlay[1])["verifier"]["spec"]["containers"]
+    variables = {variable["name"]: variable for variable in service["env"]}
+    [limit] = [int(part.partition("=")[2]) for part in service["args"] if "--max-job-bytes" in part]
+
+    assert jobs["accessModes"] == corrections["accessModes"]
+    assert limit < int(jobs["resources"]["requests"]["storage"].removesuffix("Gi")) * 2**30
+    assert {"name": "jobs", "mountPath": variables["SIGHTCHECK_JOBS"]["value"]} in service["volumeMounts"]
+    assert variables["SIGHTCHECK_MODEL_API_KEY"]["valueFrom"]["secretKeyRef"]["optional"]
+
+
 @pytest.mark.parametrize(
     ("method", "parts"),
     [

@@ -171,3 +171,8 @@ def test_it_serves_on_while_mlflow_hangs_or_is_down_and_follows_again_afterwards
         until(lambda: readiness(server)["registry_reachable"])
         second = crown(tiny_verifiers.better)
         until(lambda: readiness(server)["model_version"] == second)
+
+
+def test_a_bare_number_is_told_how_a_version_is_named(serving):
+    with pytest.raises(InputError, match="models:/verifier/12"), serving("12"):
+        pass

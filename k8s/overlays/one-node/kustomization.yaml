@@ -3,6 +3,6 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [../cpu]
 patches:
-  - target: {kind: PersistentVolumeClaim, name: corrections}
+  - target: {kind: PersistentVolumeClaim, name: "corrections|jobs"}
     patch: |
       - {op: replace, path: /spec/accessModes, value: [ReadWriteOnce]}

@@ -5,12 +5,20 @@ import os
 import signal
 import sys
 from contextlib import ExitStack
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from sightcheck.core import paths
 from sightcheck.server.limits import Limits
+
+GENERATOR_HELP = "A diffusers pipeline, or a model at --generator-url. By default the embedded painter."
+
+
+def _maker(name: str, metavar: str, help: str) -> Any:
+    """A variable can stand for the option, so that a pod takes it from a ConfigMap."""
+    variable = f"SIGHTCHECK_REFINE_{name.upper()}"
+    return typer.Option(metavar=metavar, help=help, envvar=variable, rich_help_panel="For /v1/refine")
 
 
 def serve(
@@ -32,9 +40,24 @@ def serve(
     max_pixels: Annotated[int, typer.Option(min=1, help="Of one request's pictures.")] = Limits.pixels,
     max_claims: Annotated[int, typer.Option(min=1, help="In one request.")] = Limits.claims,
     max_queue: Annotated[int, typer.Option(min=1, help="Requests held at once.")] = Limits.queue,
+    generator: Annotated[str | None, _maker("generator", "NAME", GENERATOR_HELP)] = None,
+    generator_url: Annotated[str | None, _maker("generator_url", "URL", "Its images API.")] = None,
+    editor: Annotated[str | None, _maker("editor", "NAME", "By default the generator edits.")] = None,
+    editor_url: Annotated[str | None, _maker("editor_url", "URL", "By default the generator's.")] = None,
+    size: Annotated[str | None, _maker("size", "WxH", "Of generated pictures.")] = None,
+    steps: Annotated[int | None, _maker("steps", "N", "Denoising steps.")] = None,
+    guidance: Annotated[float | None, _maker("guidance", "SCALE", "The guidance scale.")] = None,
+    planner: Annotated[str | None, _maker("planner", "NAME", "A chat model. By default, rules.")] = None,
+    planner_url: Annotated[str | None, _maker("planner_url", "URL", "Its endpoint.")] = None,
+    max_rounds: Annotated[int, typer.Option(min=1, help="Of one refinement.")] = Limits.rounds,
+    max_jobs: Annotated[int, typer.Option(min=1, help="Jobs waiting or running.")] = Limits.jobs,
+    max_job_bytes: Annotated[int, typer.Option(min=1, help="Of all jobs' files.")] = Limits.job_bytes,
+    job_hours: Annotated[
+        float, typer.Option(min=0.01, help="An ended job is kept so long.")
+    ] = Limits.job_hours,
     as_json: Annotated[bool, typer.Option("--json", help="Print the address and version as JSON.")] = False,
 ) -> None:
-    """Serve a verifier over HTTP."""
+    """Serve a verifier, and refinements that it guards, over HTTP."""
     from sightcheck.cli.workspace import warn_of_unread_corrections
     from sightcheck.server.access import read_token
     from sightcheck.server.listening import Listener, bind, url_of
@@ -51,10 +74,15 @@ def serve(
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         from sightcheck.server.app import create_app
         from sightcheck.server.presence import announced
+        from sightcheck.server.refining.makers import open_makers
         from sightcheck.server.running import champion_name, open_service
 
-        limits = Limits(max_bytes, max_pixels, max_claims, max_queue)
-        with open_service(model, base_url, limits, poll_seconds) as service, ExitStack() as stack:
+        of_jobs: dict = {"jobs": max_jobs, "job_bytes": max_job_bytes, "job_hours": job_hours}
+        limits = Limits(max_bytes, max_pixels, max_claims, max_queue, rounds=max_rounds, **of_jobs)
+        makers = open_makers(
+            generator, generator_url, editor, editor_url, size, steps, guidance, planner, planner_url
+        )
+        with open_service(model, base_url, limits, poll_seconds, makers) as service, ExitStack() as stack:
 
             def announce() -> None:
                 url, version = url_of(bound), service.model.served.version

@@ -9,6 +9,7 @@ from sightcheck.server.admission import Admission, Lingering
 from sightcheck.server.errors import answer_failures
 from sightcheck.server.metrics import Counting
 from sightcheck.server.page import correcting, routes
+from sightcheck.server.refining import routes as refining
 from sightcheck.server.service import Service
 
 
@@ -28,6 +29,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
     app.state.service = service
     answer_failures(app)
     app.include_router(verifying.router)
+    app.include_router(refining.router)
     app.include_router(probes.router)
     app.include_router(correcting.router)
     app.include_router(routes.router)

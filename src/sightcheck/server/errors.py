@@ -20,6 +20,11 @@ def failure(status: int, detail: str, headers: Mapping[str, str] | None = None) 
     return JSONResponse({"detail": detail[:LONGEST_DETAIL]}, status, headers)
 
 
+def unforeseen(error: Exception) -> str:
+    """Without the error's own text, which may hold a secret."""
+    return f"The service failed ({type(error).__name__}). Its log has the details."
+
+
 def first_fault(faults: Sequence[Any]) -> str:
     """Of pydantic's errors, without the input that they quote."""
     place = ".".join(str(part)[:60] for part in faults[0]["loc"]) or "The body"
@@ -41,5 +46,4 @@ def answer_failures(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, error: Exception) -> JSONResponse:
-        detail = f"The service failed ({type(error).__name__}). Its log has the details."
-        return failure(500, detail, {"Connection": "close"})  # as uvicorn then does
+        return failure(500, unforeseen(error), {"Connection": "close"})  # as uvicorn then does

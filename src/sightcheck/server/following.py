@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 
-from sightcheck.core.errors import SightcheckError
+from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.model_names import Version, download, look_up, resolve, verifier_digest
 from sightcheck.core.progress import say
 from sightcheck.models.backbone import model_folder
@@ -39,6 +39,10 @@ class Follower:
 
     def serve(self, name: str) -> None:
         """What the name stands for now."""
+        if name.isdecimal() and not Path(name).exists():
+            raise InputError(
+                f"{name}: no such folder. A registered version is named as models:/verifier/{name}."
+            )
         self._switch(*resolve(name))
 
     def serve_alias_or(self, alias: str, folder: Path) -> None:

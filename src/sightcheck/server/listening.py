@@ -23,13 +23,20 @@ def bind(host: str, port: int, token: str | None) -> socket.socket:
     try:
         family, kind, protocol, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         bound = socket.socket(family, kind, protocol)
-        bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        bound.bind(address)
+        try:
+            bound.bind(address)  # without SO_REUSEADDR, so that no second service can bind while this loads
+        except OSError:
+            bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # a former one's connections linger
+            bound.bind(address)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise SightcheckError(f"Port {port} is in use. Choose another with --port.") from None
+            raise _in_use(port) from None
         raise InputError(f"Cannot listen on --host {host} --port {port}: {error.strerror}.") from None
     return bound
+
+
+def _in_use(port: int) -> SightcheckError:
+    return SightcheckError(f"Port {port} is in use. Choose another with --port.")
 
 
 def url_of(bound: socket.socket) -> str:
@@ -47,5 +54,11 @@ class Listener(uvicorn.Server):
         self._on_ready = on_ready
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        for bound in sockets or ():
+            bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # or a restart would have to wait
+            try:
+                bound.listen()
+            except OSError:
+                raise _in_use(bound.getsockname()[1]) from None
         await super().startup(sockets)
         self._on_ready()

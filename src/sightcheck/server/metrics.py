@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sightcheck.verifier.verdict import Verdict
 
 SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+JOB_SECONDS = (1, 5, 15, 60, 300, 900, 3600)
 SIZES = (1, 2, 4, 8, 16, 32, 64)
 
 
@@ -26,6 +27,10 @@ class Metrics:
         self.switches = Counter("model_switches", "Attempts to follow the alias", ["outcome"], **own)
         self.behind = Gauge("model_switch_failed", "1 while the alias names a version that failed", **own)
         self.unreachable = Gauge("registry_unreachable", "1 while MLflow does not answer", **own)
+        self.jobs = Counter("jobs", "Jobs that have ended", ["kind", "status"], **own)
+        self.job_seconds = Histogram("job_seconds", "Time to run a job", ["kind"], buckets=JOB_SECONDS, **own)
+        self.open_jobs = Gauge("open_jobs", "Jobs waiting or running", **own)
+        self.job_bytes = Gauge("job_storage_bytes", "Bytes in the jobs' folder", **own)
 
     def count_verdicts(self, verdicts: Sequence[Verdict]) -> None:
         for verdict in verdicts:

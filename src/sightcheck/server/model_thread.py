@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from threading import Condition, Thread
+from threading import Condition, Lock, Thread
 
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.samples import Question
@@ -55,6 +55,7 @@ class ModelThread:
         self._jobs: deque[Job] = deque()
         self._switches: deque[Callable[[], None]] = deque()
         self._changed = Condition()
+        self.loading = Lock()  # a switch waits for it, so that other models in this process can hold one off
         self._stopping = False
         self._thread = Thread(target=self._run, name="model", daemon=True)
         self._thread.start()
@@ -85,11 +86,12 @@ class ModelThread:
                 gc.collect()  # a verifier's caches refer back to it
             fault.set_result(error)
 
-        with self._changed:
-            self._switches.append(attempt)
-            self._changed.notify()
-        if error := fault.result():
-            raise error
+        with self.loading:
+            with self._changed:
+                self._switches.append(attempt)
+                self._changed.notify()
+            if error := fault.result():
+                raise error
 
     def stop(self) -> None:
         """After the questions that are waiting."""

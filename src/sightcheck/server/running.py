@@ -7,9 +7,11 @@ from sightcheck.core import paths
 from sightcheck.core.model_names import is_registered
 from sightcheck.release.registry import ALIAS, local_params
 from sightcheck.server.following import Follower
+from sightcheck.server.jobs.queue import open_jobs
 from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
 from sightcheck.server.model_thread import ModelThread
+from sightcheck.server.refining.makers import Makers
 from sightcheck.server.service import Service
 
 
@@ -19,7 +21,7 @@ def champion_name() -> str:
 
 @contextmanager
 def open_service(
-    name: str | None, base_url: str | None, limits: Limits, poll_seconds: float
+    name: str | None, base_url: str | None, limits: Limits, poll_seconds: float, makers: Makers | None = None
 ) -> Iterator[Service]:
     """With no name: the champion, and the workspace's own verifier until there is one."""
     metrics = Metrics()
@@ -33,7 +35,8 @@ def open_service(
             follower.serve(name)
         if is_registered(name) and "@" in name:
             follower.follow(name, poll_seconds)
-        yield Service(model, follower.standing, limits, metrics)
+        with open_jobs(limits, metrics) as jobs:
+            yield Service(model, follower.standing, limits, metrics, jobs, makers or Makers())
     finally:
         follower.stop()
         model.stop()

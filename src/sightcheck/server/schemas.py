@@ -2,8 +2,11 @@
 
 import base64
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any
 
+from fastapi import Depends
+from fastapi.security import HTTPBearer
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS, MAX_PICTURES
@@ -79,3 +82,14 @@ class Readiness(Versioned):
 
 class Failure(BaseModel):
     detail: str
+
+
+def documented(failures: Mapping[int, str], form: object = None, json: object = None) -> dict[str, Any]:
+    """Options of a route that needs the token. One that reads its own body gives the body's schemas."""
+    failures = {401: "The token is missing or wrong", **failures}
+    content = {"multipart/form-data": {"schema": form}, "application/json": {"schema": json}}
+    return {
+        "responses": {status: {"model": Failure, "description": text} for status, text in failures.items()},
+        "dependencies": [Depends(HTTPBearer(auto_error=False))],  # for the schema; access.py checks the token
+        "openapi_extra": {"requestBody": {"required": True, "content": content}} if form else None,
+    }

@@ -1,15 +1,17 @@
 """What every route is given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
 
 from sightcheck.server.following import Standing
+from sightcheck.server.jobs.queue import Jobs
 from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
 from sightcheck.server.model_thread import ModelThread
+from sightcheck.server.refining.makers import Makers
 from sightcheck.verifier.given import GivenPicture, questions_about, with_sizes
 from sightcheck.verifier.verdict import Verdict
 
@@ -20,13 +22,21 @@ class Service:
     standing: Standing
     limits: Limits
     metrics: Metrics
+    jobs: Jobs
+    makers: Makers
 
     def check_all(
-        self, images: GivenPicture | Sequence[GivenPicture], claims: Sequence[str]
+        self,
+        images: GivenPicture | Sequence[GivenPicture],
+        claims: Sequence[str],
+        note_version: Callable[[str], object] = lambda _: None,
     ) -> list[Verdict]:
         """As a Verifier's, for worker threads: it waits its turn, and the current verifier answers."""
-        questions = questions_about(images, claims)
-        return with_sizes(self.model.ask(questions).result().verdicts, questions) if questions else []
+        if not (questions := questions_about(images, claims)):
+            return []
+        judged = self.model.ask(questions).result()
+        note_version(judged.version)
+        return with_sizes(judged.verdicts, questions)
 
 
 async def _service(request: Request) -> Service:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import UploadFile
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import Upload, read_header
@@ -16,6 +18,7 @@ from sightcheck.server.limits import Limits
 from sightcheck.server.schemas import VerifyRequest
 
 LONGEST_SIDE = 65_535  # JPEG's own limit. Scaling a far longer strip takes gigabytes, however thin it is.
+Body = TypeVar("Body", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -26,17 +29,34 @@ class Asked:
 
 
 async def read_asked(request: Request, limits: Limits) -> Asked:
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if kind == "multipart/form-data":
+    if is_form(request):
         asked = await _from_form(request, limits)
-    elif kind == "application/json":
-        # Not `request.body()`, which would keep the text in memory while the request waits.
-        body = b"".join([chunk async for chunk in request.stream()])
-        asked = await run_in_threadpool(_from_json, body, limits)
     else:
-        raise HTTPException(415, "Send multipart/form-data (curl's -F), or application/json.")
+        asked = _from_json(await read_json_body(request, VerifyRequest, limits))
     await run_in_threadpool(_admit, asked, limits)
     return asked
+
+
+def is_form(request: Request) -> bool:
+    """Or else it is JSON."""
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if kind not in ("multipart/form-data", "application/json"):
+        raise HTTPException(415, "Send multipart/form-data (curl's -F), or application/json.")
+    return kind == "multipart/form-data"
+
+
+async def read_json_body(request: Request, shape: type[Body], limits: Limits) -> Body:
+    # Not `request.body()`, which would keep the text in memory while the request waits.
+    body = b"".join([chunk async for chunk in request.stream()])
+    return await run_in_threadpool(_parsed, body, shape, limits)
+
+
+async def read_file(name: str, value: UploadFile | str) -> bytes:
+    if isinstance(value, str):
+        raise InputError(
+            f"{name}: not a file. Upload one (curl -F {name}=@FILE): the service opens no URL or path."
+        )
+    return await value.read()
 
 
 def admit_pictures(pictures: Sequence[Upload], limits: Limits) -> None:
@@ -73,12 +93,7 @@ async def _from_form(request: Request, limits: Limits) -> Asked:
     async with request.form(max_fields=1000 + limits.claims, max_part_size=limits.bytes) as form:
         for name, value in form.multi_items():
             if name in ("image", "images"):
-                if isinstance(value, str):
-                    raise InputError(
-                        f"{name}: not a file. Upload one (curl -F {name}=@FILE): "
-                        "the service opens no URL or path."
-                    )
-                contents.append(await value.read())
+                contents.append(await read_file(name, value))
             elif name in ("claim", "claims"):
                 if not isinstance(value, str):
                     raise InputError(f"{name}: a file. Send the claim as text.")
@@ -88,15 +103,18 @@ async def _from_form(request: Request, limits: Limits) -> Asked:
         return Asked(_named(contents), claims, len(claims) > 1 or "claims" in form)
 
 
-def _from_json(body: bytes, limits: Limits) -> Asked:
+def _parsed(body: bytes, shape: type[Body], limits: Limits) -> Body:
     # Millions of tiny values take many times their bytes to parse. Claims within the limits have fewer.
     if body.count(b",") > (limits.claims + 1) * MAX_CLAIM_CHARACTERS:
         raise HTTPException(413, "The JSON has far more values than a request may have pictures and claims.")
     try:
-        given = VerifyRequest.model_validate_json(body)
+        return shape.model_validate_json(body)
     except ValidationError as error:
         faults = error.errors(include_input=False)
         raise HTTPException(413 if faults[0]["type"] == "too_long" else 422, first_fault(faults)) from None
+
+
+def _from_json(given: VerifyRequest) -> Asked:
     for one, many in (("image", "images"), ("claim", "claims")):
         if getattr(given, one) is not None and getattr(given, many) is not None:
             raise InputError(f"Give `{one}` or `{many}`, not both.")

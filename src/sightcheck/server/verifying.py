@@ -4,26 +4,23 @@ import asyncio
 from concurrent.futures import Future
 from typing import Any
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.security import HTTPBearer
 from starlette.requests import ClientDisconnect
 
 from sightcheck.server.model_thread import Judged
-from sightcheck.server.schemas import VERIFY_FORM, Failure, OneVerdict, SeveralVerdicts, VerifyRequest
+from sightcheck.server.schemas import VERIFY_FORM, OneVerdict, SeveralVerdicts, VerifyRequest, documented
 from sightcheck.server.service import Serving
 from sightcheck.server.uploads import read_asked
 from sightcheck.verifier.given import questions_about, with_sizes
 from sightcheck.verifier.verdict import several_as_json
 
 FAILURES = {
-    401: "The token is missing or wrong",
     413: "Too many bytes, pixels, pictures or claims",
     422: "A picture or a claim is missing or cannot be read",
     429: "The queue is full; see Retry-After",
     502: "vLLM failed",
 }
-BODIES = {"multipart/form-data": VERIFY_FORM, "application/json": VerifyRequest.model_json_schema()}
 
 router = APIRouter()
 
@@ -33,11 +30,7 @@ router = APIRouter()
     operation_id="verify",
     response_model=OneVerdict | SeveralVerdicts,
     response_model_exclude_unset=True,
-    responses={status: {"model": Failure, "description": text} for status, text in FAILURES.items()},
-    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the schema only; access.py checks the token
-    openapi_extra={
-        "requestBody": {"required": True, "content": {kind: {"schema": s} for kind, s in BODIES.items()}}
-    },
+    **documented(FAILURES, VERIFY_FORM, VerifyRequest.model_json_schema()),
 )
 async def verify(request: Request, serving: Serving) -> dict[str, Any]:
     """Judge each claim against the pictures taken together, and say where a false one is wrong."""

@@ -15,15 +15,15 @@ def test_the_page_tells_each_round_as_text_and_travels_alone(browser, tmp_path):
         return [Finding(claim=claim, ok=ok, confidence=0.9) for claim, ok in zip(claims, oks, strict=True)]
 
     claims, folder, size = [MARKUP, "It is day."], tmp_path / "run", (3000, 1000)
-    folder.mkdir()
-    Image.new("RGB", size, "white").save(folder / "photo.jpg")
+    (folder / "rounds").mkdir(parents=True)
+    Image.new("RGB", size, "white").save(folder / "rounds/000.png")
     edited = {
         "kind": "edited",
         "parent": 0,
         "edit": Edit(MARKUP, "add", MARKUP, None),
         "box": (1500, 0, 3000, 500),
     }
-    made = {"picture": "photo.jpg", "size": size}
+    made = {"picture": "rounds/000.png", "size": size}
     trace = Trace(
         setup=Setup(
             prompt=MARKUP, image=None, strategy="region", seed=0, models={"editor": {"model": "painter"}}

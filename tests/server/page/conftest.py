@@ -1,5 +1,6 @@
 import pytest
 from PIL import ExifTags, Image
+from playwright.sync_api import expect
 
 from sightcheck.data.corrections import read_corrections
 
@@ -26,3 +27,19 @@ def turned(red, tmp_path):
     sideways = Image.open(red).resize((200, 100)).transpose(Image.Transpose.ROTATE_90)
     sideways.save(tmp_path / "turned.tif", exif=exif)
     return tmp_path / "turned.tif"
+
+
+@pytest.fixture
+def page(browser, server):
+    """At a phone's width. It fails on a script's error, a breach of the CSP, or a request to elsewhere."""
+    expect.set_options(timeout=120_000)
+    page, faults = browser.new_page(viewport={"width": 360, "height": 900}), []
+    page.set_default_timeout(120_000)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+    page.on("request", lambda sent: sent.url.startswith((server.url, "data:")) or faults.append(sent.url))
+    page.goto(server.url)
+    page.evaluate("sessionStorage.setItem('token', 'open sesame')")
+    yield page
+    page.close()
+    assert faults == []

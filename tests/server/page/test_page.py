@@ -16,22 +16,6 @@ GIVE = """([kind, content]) => {
 }"""
 
 
-@pytest.fixture
-def page(browser, server):
-    """At a phone's width. It fails on a script's error, a breach of the CSP, or a request to elsewhere."""
-    expect.set_options(timeout=120_000)
-    page, faults = browser.new_page(viewport={"width": 360, "height": 900}), []
-    page.set_default_timeout(120_000)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-    page.on("request", lambda sent: sent.url.startswith((server.url, "data:")) or faults.append(sent.url))
-    page.goto(server.url)
-    page.evaluate("sessionStorage.setItem('token', 'open sesame')")
-    yield page
-    page.close()
-    assert faults == []
-
-
 def check(page, claim=CLAIM):
     page.fill("#claim", claim)
     page.keyboard.press("Enter")

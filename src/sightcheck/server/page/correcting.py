@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field, FiniteFloat, Json, ValidationError, model_validator
 
 from sightcheck.core import paths
@@ -15,7 +14,7 @@ from sightcheck.core.pictures import read_header
 from sightcheck.core.regions import Box
 from sightcheck.data.corrections import FOLDER_VARIABLE, Correction, StorageError, store_correction
 from sightcheck.server.errors import first_fault
-from sightcheck.server.schemas import VERIFY_FORM, Failure, VerifyRequest
+from sightcheck.server.schemas import VERIFY_FORM, VerifyRequest, documented
 from sightcheck.server.service import Serving
 from sightcheck.server.uploads import Asked, read_asked
 
@@ -60,16 +59,13 @@ class Stored(BaseModel):
 
 
 FAILURES = {
-    401: "The token is missing or wrong",
     413: "Too many bytes, pixels or pictures",
     422: "A picture, the claim, the label or a box is missing or not sound",
     429: "The queue is full; see Retry-After",
     507: "The corrections folder is full, or cannot be written",
 }
-BODIES = {
-    "multipart/form-data": {"allOf": [VERIFY_FORM, Said.model_json_schema()]},
-    "application/json": {"allOf": [VerifyRequest.model_json_schema(), Said.model_json_schema()]},
-}
+FORM = {"allOf": [VERIFY_FORM, Said.model_json_schema()]}
+JSON = {"allOf": [VerifyRequest.model_json_schema(), Said.model_json_schema()]}
 
 router = APIRouter()
 
@@ -78,11 +74,7 @@ router = APIRouter()
     "/v1/corrections",
     operation_id="correct",
     status_code=201,
-    responses={status: {"model": Failure, "description": text} for status, text in FAILURES.items()},
-    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the schema only; access.py checks the token
-    openapi_extra={
-        "requestBody": {"required": True, "content": {kind: {"schema": s} for kind, s in BODIES.items()}}
-    },
+    **documented(FAILURES, FORM, JSON),
 )
 async def correct(request: Request, serving: Serving) -> Stored:
     """Keep the right answer to one claim, for training. It replaces an earlier one of the same pictures."""

@@ -14,20 +14,25 @@ async function askForToken(refused) {
   sessionStorage.setItem("token", field.value.trim());
 }
 
-// Gives the answer's JSON, or throws an Error whose message is for the person.
 export async function post(route, fields) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) body.append(name, value);
+  return (await send("POST", route, body)).json();
+}
+
+// Gives the response, or throws an Error whose message is for the person. It is `passing` if a retry may work.
+export async function send(method, route, body) {
   for (;;) {
     const token = sessionStorage.getItem("token");
     const headers = token ? { Authorization: `Bearer ${token}` } : {};
-    const response = await fetch(route, { method: "POST", body, headers }).catch(() => {
-      throw new Error("The service cannot be reached. Is it running?");
+    const response = await fetch(route, { method, body, headers }).catch(() => {
+      throw Object.assign(new Error("The service cannot be reached. Is it running?"), { passing: true });
     });
-    if (response.ok) return response.json();
+    if (response.ok) return response;
     if (response.status !== 401) {
       const said = await response.json().catch(() => ({})); // a proxy's refusal is no JSON
-      throw new Error(said.detail ?? `The service answered with status ${response.status}.`);
+      const message = said.detail ?? `The service answered with status ${response.status}.`;
+      throw Object.assign(new Error(message), { passing: response.status >= 502 });
     }
     await askForToken(Boolean(token));
   }

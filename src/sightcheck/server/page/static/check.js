@@ -1,7 +1,7 @@
 // The tab that checks a claim. Whatever a person or the service wrote goes in as textContent.
 import { post } from "./api.js";
 import { CorrectionForm } from "./correction.js";
-import { Stage, preview } from "./stage.js";
+import { Stage, onPhoto, preview } from "./stage.js";
 
 const byId = (id) => document.getElementById(id);
 const write = (id, text) => (byId(id).textContent = text ?? "");
@@ -34,7 +34,6 @@ function forgetAnswer() {
 }
 
 function choose(file) {
-  if (!file) return;
   forgetAnswer();
   stage.element.hidden = true;
   const own = attempt(async () => {
@@ -110,13 +109,4 @@ byId("cancel").addEventListener("click", () => {
   stopCorrecting();
   stage.mark(checked.corrected ?? checked.answer);
 });
-byId("photo").addEventListener("change", ({ target }) => {
-  choose(target.files[0]);
-  target.value = ""; // so that the same file can be chosen again
-});
-addEventListener("paste", (event) => tab.hidden || choose(event.clipboardData.files[0]));
-addEventListener("dragover", (event) => event.preventDefault());
-addEventListener("drop", (event) => {
-  event.preventDefault(); // or the browser would leave the page for the photo
-  if (!tab.hidden) choose(event.dataTransfer.files[0]);
-});
+onPhoto(byId("photo"), choose);

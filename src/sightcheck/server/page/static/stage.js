@@ -5,6 +5,21 @@ const SHORTEST_DRAG = 4; // pixels of the screen; less is a click
 
 export const preview = (file) => post("preview", { image: file });
 
+// `choose` gets each file that is picked in the input, or pasted or dropped while its tab shows.
+export function onPhoto(input, choose) {
+  const take = ({ files: [file] }) => file && !input.closest("section").hidden && choose(file);
+  input.addEventListener("change", () => {
+    take(input);
+    input.value = ""; // so that the same file can be chosen again
+  });
+  addEventListener("paste", (event) => take(event.clipboardData));
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    event.preventDefault(); // or the browser would leave the page for the photo
+    take(event.dataTransfer);
+  });
+}
+
 export class Stage {
   constructor(element) {
     this.element = element;

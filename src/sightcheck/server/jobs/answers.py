@@ -1,0 +1,31 @@
+"""What the routes of every kind of job share."""
+
+from fastapi import HTTPException
+from pydantic import BaseModel, Field
+
+from sightcheck.server.jobs.queue import Jobs
+from sightcheck.server.jobs.store import Record, Status
+
+SUBMITTING_FAILURES = {429: "The queue is full; see Retry-After", 507: "The jobs' folder cannot be written"}
+FINDING_FAILURES = {404: "There is no such job, or it has expired"}
+
+
+class JobState(BaseModel):
+    id: str
+    status: Status = Field(description="`done`, `failed` and `cancelled` are final")
+    detail: str | None = Field(description="Why it failed")
+    model_versions: list[str] = Field(description="Of the verifiers that have judged for it, in order")
+
+
+def find(jobs: Jobs, kind: str, id: str) -> Record:
+    record = jobs.store.read(id)
+    if record is None or record.kind != kind:
+        raise HTTPException(404, "There is no such job. It may have expired, or gone with a restart.")
+    return record
+
+
+def cancel(jobs: Jobs, kind: str, id: str) -> Record:
+    """A job that has ended stays as it is."""
+    if find(jobs, kind, id).ended is None:
+        jobs.cancel(id)
+    return find(jobs, kind, id)

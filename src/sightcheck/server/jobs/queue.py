@@ -1,0 +1,190 @@
+"""This service's own jobs: one runs at a time, and a few wait."""
+
+import os
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from threading import Condition, Event, Thread
+
+from fastapi import HTTPException
+
+from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.progress import say
+from sightcheck.server.errors import LONGEST_DETAIL, unforeseen
+from sightcheck.server.jobs.store import FOLDER_VARIABLE, JobStore, Record, Status
+from sightcheck.server.limits import Limits
+from sightcheck.server.metrics import Metrics
+
+TENDING_SECONDS, STOPPING_SECONDS, RETRY_SECONDS = 2, 20, 5
+STOPPED = "The service stopped before this job ended. Submit it again."
+NO_ROOM = "The unfinished jobs outgrew their storage (--max-job-bytes). Send smaller pictures, or try later."
+
+Ending = tuple[Status, str | None]
+CANCELLED: Ending = ("cancelled", None)
+
+
+@dataclass(eq=False)
+class Job:
+    record: Record
+    work: Callable[["Job"], None]  # it writes in `folder`, and raises if it fails
+    store: JobStore
+    cut_short: Ending | None = None  # why it should stop
+    obeyed: bool = False
+
+    @property
+    def folder(self) -> Path:
+        return self.store.work_folder(self.record.id)
+
+    def should_stop(self) -> bool:
+        """The work asks between its steps, and returns when this is true."""
+        if not self.cut_short and self.store.is_cancelled(self.record.id):
+            self.cut_short = CANCELLED
+        self.obeyed = self.cut_short is not None
+        return self.obeyed
+
+    def judged_by(self, version: str) -> None:
+        if self.record.ended is None and version not in self.record.model_versions:
+            self.record.model_versions.append(version)
+            self.store.save(self.record)
+
+
+class Jobs:
+    def __init__(self, store: JobStore, limits: Limits, metrics: Metrics) -> None:
+        self.store, self._limits, self._metrics = store, limits, metrics
+        self._waiting: deque[Job] = deque()
+        self._running: Job | None = None
+        self._changed, self._stopping = Condition(), Event()
+        metrics.open_jobs.set_function(lambda: len(self._own()))
+        self._worker = Thread(target=self._work, name="jobs", daemon=True)
+        self._keeper = Thread(target=self._keep, name="job keeper", daemon=True)
+        self._worker.start()
+        self._keeper.start()
+
+    def refuse_if_full(self) -> None:
+        if (count := len(self._own())) >= self._limits.jobs:
+            detail = f"The queue is full, with {count} jobs (--max-jobs). Try again shortly."
+            raise HTTPException(429, detail, {"Retry-After": str(RETRY_SECONDS)})
+
+    def submit(self, kind: str, work: Callable[[Job], None]) -> Record:
+        with self._changed, _stored():
+            self.refuse_if_full()
+            record = self.store.create(kind)
+            self._waiting.append(Job(record.model_copy(deep=True), work, self.store))
+            self._changed.notify()
+        return record
+
+    def cancel(self, id: str) -> None:
+        """Another service's job ends once that service has seen this."""
+        with _stored():
+            self.store.cancel(id)
+            self._drop_cancelled()
+
+    def stop(self) -> None:
+        """The running job may finish its step, and keeps what it has done."""
+        with self._changed:
+            self._stopping.set()
+            if running := self._running:
+                running.cut_short = running.cut_short or ("failed", STOPPED)
+            while self._waiting:
+                self._end(self._waiting.pop(), "failed", STOPPED)
+            self._changed.notify()
+        self._worker.join(STOPPING_SECONDS)
+        self._keeper.join(STOPPING_SECONDS)
+        if running:
+            self._end(running, "failed", STOPPED)
+
+    def tend(self) -> None:
+        for job in self._own():
+            self.store.keep_alive(job.record.id)
+        self._drop_cancelled()
+        used = self.store.sweep(3600 * self._limits.job_hours, self._limits.job_bytes)
+        self._metrics.job_bytes.set(used)
+        if used > self._limits.job_bytes and (running := self._running):
+            running.cut_short = running.cut_short or ("failed", NO_ROOM)
+
+    def _own(self) -> list[Job]:
+        """Without the lock, so that a slow volume cannot hold up the requests' loop."""
+        return [job for job in (self._running, *self._waiting) if job and job.record.ended is None]
+
+    def _drop_cancelled(self) -> None:
+        with self._changed:
+            for job in [job for job in self._waiting if job.should_stop()]:
+                self._waiting.remove(job)
+                self._end(job, *CANCELLED)
+
+    def _keep(self) -> None:
+        troubled = False
+        while not self._stopping.wait(TENDING_SECONDS):
+            try:
+                self.tend()
+                troubled = False
+            except OSError as error:
+                if not troubled:
+                    say(f"The jobs' folder cannot be kept in order: {error}")
+                troubled = True
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._running = None  # and with it, the request's pictures
+                self._changed.wait_for(lambda: self._waiting or self._stopping.is_set())
+                if self._stopping.is_set():
+                    return
+                self._running = self._waiting.popleft()
+            with self._metrics.job_seconds.labels(self._running.record.kind).time():
+                self._end(self._running, *self._attempt(self._running))
+
+    def _attempt(self, job: Job) -> Ending:
+        try:
+            if not job.should_stop():
+                job.record.status = "running"
+                self.store.save(job.record)
+                job.work(job)
+        except SightcheckError as error:
+            if not job.obeyed:
+                return "failed", str(error)[:LONGEST_DETAIL]
+        except Exception as error:  # whatever it is, the next job runs
+            say(traceback.format_exc())
+            return "failed", unforeseen(error)
+        return job.cut_short if job.cut_short and job.obeyed else ("done", None)
+
+    def _end(self, job: Job, status: Status, detail: str | None) -> None:
+        with self._changed:
+            if job.record.ended is not None:
+                return
+            job.record.status, job.record.detail, job.record.ended = status, detail, time.time()
+            self._metrics.jobs.labels(job.record.kind, status).inc()
+            try:
+                self.store.save(job.record)
+            except OSError as error:  # it will be reported as failed, once it has been silent
+                say(f"A job's end cannot be written: {error.strerror}.")
+
+
+@contextmanager
+def _stored() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HTTPException(507, f"The jobs' folder cannot be written ({error.strerror}).") from None
+
+
+@contextmanager
+def open_jobs(limits: Limits, metrics: Metrics) -> Iterator[Jobs]:
+    with ExitStack() as stack:
+        folder = Path(
+            os.environ.get(FOLDER_VARIABLE)
+            or stack.enter_context(TemporaryDirectory(prefix="sightcheck-jobs-", ignore_cleanup_errors=True))
+        )
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise InputError(f"{FOLDER_VARIABLE}: {folder} cannot be written ({error.strerror}).") from None
+        jobs = Jobs(JobStore(folder), limits, metrics)
+        stack.callback(jobs.stop)
+        yield jobs

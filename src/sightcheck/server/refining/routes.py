@@ -1,0 +1,118 @@
+"""Submit a refinement, poll it, fetch its pictures, cancel it."""
+
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse, HTMLResponse
+from pydantic import Field
+
+from sightcheck.refine.page.rounds import BODY, render_rounds
+from sightcheck.refine.trace import TRACE, Round, Status, Trace, read_trace
+from sightcheck.server.jobs.answers import FINDING_FAILURES, SUBMITTING_FAILURES, JobState, cancel, find
+from sightcheck.server.jobs.store import Record
+from sightcheck.server.refining.order import ORDER_FORM, ORDER_JSON, read_order
+from sightcheck.server.refining.work import run_refinement
+from sightcheck.server.schemas import documented
+from sightcheck.server.service import Service, Serving
+
+KIND, ROUTE = "refine", "/v1/refine"
+FAILURES = SUBMITTING_FAILURES | {
+    413: "Too many bytes or pixels",
+    422: "The prompt, the picture or a setting is not sound",
+}
+FINDING = documented(FINDING_FAILURES)
+PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+INERT = PRIVATE | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
+
+
+class RefineJob(JobState):
+    passed: bool = Field(False, description="Whether the verifier finds every claim true of the best picture")
+    outcome: Status | None = Field(None, description="How the loop stands, or how it ended")
+    picture: str | None = Field(None, description="The path of the best picture so far")
+    best_round: int | None = None
+    notices: list[str] = Field([], description="Reasons to doubt the result")
+    models: dict[str, dict[str, str]] = Field({}, description="By role")
+    rounds: list[Round] = Field([], description="Each `picture` is a path at this service")
+
+
+router = APIRouter(prefix=ROUTE)
+
+
+@router.post("", operation_id="refine", status_code=202, **documented(FAILURES, ORDER_FORM, ORDER_JSON))
+async def submit(request: Request, response: Response, serving: Serving) -> RefineJob:
+    """Generate a picture, or take the given one, and repair what departs from the prompt."""
+    serving.jobs.refuse_if_full()  # before the body is read
+    work = partial(run_refinement, serving, await read_order(request, serving.limits, serving.makers))
+    record = await run_in_threadpool(serving.jobs.submit, KIND, work)
+    response.headers["Location"] = f"{ROUTE}/{record.id}"
+    return RefineJob(**record.model_dump())
+
+
+@router.get("/{id}", operation_id="poll_refinement", **FINDING)
+def poll(id: str, response: Response, serving: Serving) -> RefineJob:
+    """The job's status, and its rounds so far."""
+    response.headers.update(PRIVATE)
+    return _described(serving, find(serving.jobs, KIND, id))
+
+
+@router.delete("/{id}", operation_id="cancel_refinement", **FINDING)
+def stop(id: str, serving: Serving) -> RefineJob:
+    """A queued job ends at once, and a running one after its step. Its rounds are kept."""
+    return _described(serving, cancel(serving.jobs, KIND, id))
+
+
+@router.get("/{id}/pictures/{number}", operation_id="round_picture", response_class=FileResponse, **FINDING)
+def picture(id: str, number: int, serving: Serving) -> Response:
+    """That round's picture, at its full size. Round 0 is the first picture."""
+    rounds = _begun(serving, id).rounds
+    if not 0 <= number < len(rounds) or not (file := rounds[number].picture):
+        raise HTTPException(404, "That round has no picture.")
+    return FileResponse(serving.jobs.store.work_folder(id) / file, headers=PRIVATE)
+
+
+@router.get("/{id}/page", operation_id="rounds_page", response_class=HTMLResponse, **FINDING)
+def page(id: str, serving: Serving) -> Response:
+    """The rounds so far, as one file that holds its pictures."""
+    trace = _begun(serving, id)
+    return HTMLResponse(render_rounds(serving.jobs.store.work_folder(id), trace), headers=INERT)
+
+
+@router.get("/{id}/rounds", include_in_schema=False)
+def body(id: str, serving: Serving) -> Response:
+    """The same, for the tab."""
+    trace = _begun(serving, id)
+    return HTMLResponse(render_rounds(serving.jobs.store.work_folder(id), trace, BODY), headers=INERT)
+
+
+def _trace(service: Service, record: Record) -> Trace | None:
+    folder = service.jobs.store.work_folder(record.id)
+    if not (folder / TRACE).is_file():
+        return None
+    trace = read_trace(folder)
+    trace.setup.models["verifier"] = {
+        "name": "This service's",
+        "version": ", then ".join(record.model_versions),
+    }
+    if record.ended and trace.status == "running":  # its service died
+        trace.status = "cancelled"
+    return trace
+
+
+def _begun(service: Service, id: str) -> Trace:
+    if not (trace := _trace(service, find(service.jobs, KIND, id))):
+        raise HTTPException(404, "The job has no rounds.")
+    return trace
+
+
+def _described(service: Service, record: Record) -> RefineJob:
+    fields: dict[str, Any] = record.model_dump()
+    if trace := _trace(service, record):
+        for round in trace.rounds:
+            round.picture = round.picture and f"{ROUTE}/{record.id}/pictures/{round.number}"
+        fields |= {"passed": trace.passed, "outcome": trace.status, "rounds": trace.rounds}
+        fields |= {"notices": trace.notices, "models": trace.setup.models}
+        if trace.rounds:
+            fields |= {"picture": trace.rounds[trace.best].picture, "best_round": trace.best}
+    return RefineJob(**fields)
