@@ -130,7 +130,7 @@ benchmarks:                     # More scores of the verifier
       base_url: null            # Of its endpoint; null runs it here
     editor:
       model: null               # null is the generator
-      base_url: null            # null is the generator's
+      base_url: null            # Of its endpoint; null runs it here
     planner:
       model: null               # A chat model; null is the rules
       base_url: null            # Of its endpoint; null runs it here

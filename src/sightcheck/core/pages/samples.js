@@ -38,7 +38,7 @@ function card(row) {
   outcome.classList.add(row.right ? "good" : "bad");
   made.querySelector(".note").textContent = `${row.slice} · ${row.id}`;
   for (const key of TEXTS) made.querySelector(`.${key}`).textContent = row[key];
-  if (row.details) Object.assign(made.querySelector(".details"), { href: row.details }).parentNode.hidden = false;
+  if (row.details) Object.assign(made.querySelector(".details"), { href: row.details, hidden: false });
   made.querySelector(".pictures").append(...row.pictures.map((picture, index) => frame(row, picture, index)));
   return made;
 }

@@ -38,7 +38,6 @@ class GeneratorParams(RoleParams):
 class EditorParams(RoleParams):
     role = "editor"
     model: str | None = Field(None, description="null is the generator")
-    base_url: str | None = Field(None, description="null is the generator's")
 
 
 class PlannerParams(RoleParams):

@@ -13,7 +13,12 @@ from sightcheck.evaluation.benchmarks.prediction_files import is_logged
 from sightcheck.evaluation.benchmarks.refine_cases import GENERATED_TITLE, load_cases, spread
 from sightcheck.evaluation.benchmarks.refine_checkers import open_checker
 from sightcheck.evaluation.benchmarks.refine_predictions import attempts_of, read_predictions
-from sightcheck.evaluation.benchmarks.refine_running import check_request, run_loops, verifier_names
+from sightcheck.evaluation.benchmarks.refine_running import (
+    check_request,
+    describe_loop,
+    run_loops,
+    verifier_names,
+)
 from sightcheck.evaluation.benchmarks.refine_scores import find_faults, result_of, write_page
 from sightcheck.evaluation.benchmarks.result import Result
 from sightcheck.refine.world import Painter
@@ -40,7 +45,7 @@ def evaluate(options: Options, out: Path, cache: Path | None = None) -> Result:
     attempts = attempts_of(placed, out, cases, options.require_data())
     faults = find_faults(attempts, checker, out)
     result = result_of(title, attempts, faults)
-    result.notes += [SIMULATION] * (not options.model) + [checker.note]
+    result.notes += [SIMULATION] * (not options.model) + [describe_loop(options), checker.note]
     result.note_coverage(len(cases), len(known))
     notices = [row["notices"][0] for row in rows.values() if row["notices"]]
     result.count("notices", len(notices), f"prompts came with a notice, such as: {''.join(notices[:1])}")

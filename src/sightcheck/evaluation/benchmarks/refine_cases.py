@@ -98,7 +98,7 @@ def _read(file: Path) -> tuple[str, list[Case]]:
         ids = Counter(id for id, _ in json.loads(text, object_pairs_hook=list))  # a dict keeps only the last
         if twice := [id for id in ids if ids[id] > 1]:
             raise InputError(f"{file}: {brief(twice[0])} is there twice. Give each prompt its own id.")
-        return COREBENCH, [_corebench(id, row, file) for id, row in entries.items()]
+        return COREBENCH, [_corebench(id, entries[id], file) for id in sorted(entries)]
     cases = []
     for line, (place, row) in enumerate(parse_rows(text, file, "prompts")):
         if "prompt" not in row:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.regions import Box, in_pixels
+from sightcheck.data.claims.nouns import plural, singular, with_article
 from sightcheck.data.readers.text import brief, number, words
 
 THRESHOLD, COUNTING_THRESHOLD = 0.3, 0.9
@@ -77,11 +78,15 @@ class Rules:
         """The same rules for a judge. A right picture gets a yes to each."""
         asked = []
         for clause in self.include:
-            thing = f"{clause.colour} {clause.name}" if clause.colour else clause.name
-            asked.append(f"Does the picture show at least {clause.count} of this: {thing}?")
+            noun = singular(clause.name) if clause.count == 1 else plural(clause.name)
+            thing = f"{clause.colour} {noun}" if clause.colour else noun
+            things = with_article(thing) if clause.count == 1 else f"at least {clause.count} {thing}"
+            asked.append(f"Does the picture show {things}?")
             if clause.relation:
-                asked.append(f"Is the {thing} {clause.relation} the {self.include[clause.landmark].name}?")
-        limits = (f"Does the picture show fewer than {c.count} of this: {c.name}?" for c in self.exclude)
+                asked.append(
+                    f"Is the {clause.name} {clause.relation} the {self.include[clause.landmark].name}?"
+                )
+        limits = (f"Does the picture show fewer than {c.count} {plural(c.name)}?" for c in self.exclude)
         return (*asked, *limits)
 
 
@@ -105,6 +110,7 @@ def colour_in(picture: Image.Image, box: Box) -> str:
         "black": (value < 0.18) | (saturation < 0.2) & (value < 0.35),
         "white": (saturation < 0.15) & (value > 0.65),
         "grey": saturation < 0.15,
+        "green": (by_hue == "yellow") & (hue > 55 / 360) & (value < 0.65),  # olive
         "brown": (by_hue == "orange") & ((value < 0.65) | (saturation < 0.45)),
         "pink": warm & (saturation < 0.45) & (value > 0.65),
     }

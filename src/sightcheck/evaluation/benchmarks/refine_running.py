@@ -109,6 +109,12 @@ def run_loops(cases: Sequence[Case], options: Options, out: Path, setup: Row) ->
     return run_cases(cases, answer, out, setup, title="Refining")
 
 
+def describe_loop(options: Options) -> str:
+    strategy, rounds = _budget(options)
+    budget = "" if strategy == "none" else f", for at most {rounds} rounds"
+    return f"The strategy is {strategy}{budget}{', with a perfect verifier' * (options.verifier == PERFECT)}."
+
+
 def _budget(options: Options) -> tuple[str, int]:
     strategy = loop.DEFAULT_STRATEGY if options.strategy is None else options.strategy
     return strategy, loop.DEFAULT_ROUNDS if options.rounds is None else options.rounds
