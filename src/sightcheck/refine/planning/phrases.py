@@ -10,18 +10,19 @@ from sightcheck.refine.planning.wants import ANYTHING, NUMBERS, Thing, Want
 MOST_WORDS = 4
 _SINGULARS = {many: one for one, many in IRREGULAR.items()}
 _ENDINGS = (
+    (r"^(lens|canvas|gas|atlas|clothes|pants|shorts|sunglasses|series|species|tennis|iris|oasis)$", r"\1"),
     (r"\b(cook|mov|brown|zomb|smooth|hood|t|p)ies$", r"\1ie"),
     (r"ies$", "y"),
     (r"\b(wol|cal|loa|scar|hal|el)ves$", r"\1f"),
     (r"(ss|\bbus|\bcactus|\boctopus|\wox|ch|sh|ato|\bmango)es$", r"\1"),
-    (r"(?<!s|u|i)s$", ""),
+    (r"(?<=menu)s$|(?<![su])s$", ""),
 )
 _NOUN = re.compile(
     r"(?:(?P<exact>exactly|only|just) )?"
     rf"(?:(?P<number>a single|{either(NUMBERS[1:])}|[1-9]\d{{0,2}}) |(?P<article>an?|the|any) )?"
-    rf"(?P<pair>pairs? of )?(?:(?P<colour>{COLOUR}) )?(?P<name>[^\W\d_][\w' -]*)"
+    rf"(?P<pair>pairs? of )?(?:(?P<colour>{COLOUR}) (?P<coloured_pair>pairs? of )?)?(?P<name>[^\W\d_][\w' -]*)"
 )
-_IS = r"(?: (?:that |which )?(?:is|sits|lies|stands))?(?: (?:placed|located))?"
+_IS = r"(?: (?:that |which )?(?:is|sits|lies|stands))?(?: (?:placed|located|sitting|standing|lying))?"
 _RELATED = re.compile(rf"(?P<thing>.+?){_IS} (?P<relation>{either(RELATIONS)}) (?P<landmark>.+)")
 _COLOURED = re.compile(rf"(?P<thing>the .+) is (?P<colour>{COLOUR})")
 
@@ -64,7 +65,7 @@ def _noun(phrase: str, denied: bool = False) -> Want | None:
     # Where the numbers disagree, the last word is a verb: "a clock ticks", "two dogs run".
     disagrees = not is_plural if number > 1 else one != last and not denied
     has_verb = any(_singular(word) != word and "'" not in word for word in words[1:-1])
-    if disagrees or has_verb or (found["pair"] and not is_pair):
+    if disagrees or has_verb or ((found["pair"] or found["coloured_pair"]) and not is_pair):
         return None
     name = " ".join([*words[:-1], one])
     thing = Thing(ANYTHING if name in ("thing", "shape") else name, found["colour"], place)

@@ -5,13 +5,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sightcheck.refine.planning.phrases import unwanted, wanted
-from sightcheck.refine.planning.vocabulary import CLOSED, COLOUR, DENIER, NEGATIVE, OPENER, STYLE, either
+from sightcheck.refine.planning.vocabulary import (
+    CLOSED,
+    COLOUR,
+    DENIER,
+    GRAMMAR_WORD,
+    NEGATIVE,
+    OPENER,
+    STYLE,
+    either,
+)
 from sightcheck.refine.planning.wants import NUMBERS, Want
 
 _QUOTED = r'"[^"]{0,200}"|\u201c[^\u201d]{0,200}\u201d'
 _SENTENCE_END = re.compile(
     rf"{_QUOTED}|(?P<cut>(?<!\bdr|\bst|\bmr|\bmt|\bms|\bvs|\bjr)(?<!\bmrs|e\.g|i\.e)(?<!\b\w)\.+(?: |$)"
-    r"|(?<=\d)\.(?: |$)|[!?;\u3002]+ ?|\n(?:[-*\u2022] )?|, while |, and (?=there |you ))",
+    r"|(?<=\d)\.(?: |$)|[!?;\u3002]+ ?|\n|, while |, and (?=there |you ))",
     re.IGNORECASE,
 )
 _ITEM_END = re.compile(
@@ -19,14 +28,27 @@ _ITEM_END = re.compile(
     r"|(?P<cut>,? (?:and|or|nor|but|plus|as well as|&) |, ?| (?=with(?:out| no| nothing) ))",
     re.IGNORECASE,
 )
+_BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d\d?[.)])\s")
 _ITEM_START = re.compile(
     rf"(?:an?|the|no|nothing|with|without|there|you|exactly|only|just|neither|\d+|{either(NUMBERS)})\b"
 )
 
 
 def read(text: str) -> list[Want]:
-    lines = (" ".join(line.split()) for line in text.replace("\u2019", "'").splitlines())
-    return [want for _, sentence in _cut("\n" + "\n".join(lines), _SENTENCE_END) for want in _read(sentence)]
+    sentences = _cut(_unwrapped(text.replace("\u2019", "'")), _SENTENCE_END)
+    return [want for _, sentence in sentences for want in _read(sentence)]
+
+
+def _unwrapped(text: str) -> str:
+    """A line break ends a sentence in a list of lines, but not where a long line was wrapped."""
+    parts, last = [], ""
+    for line in text.splitlines():
+        words = _BULLET.sub("", line).split()
+        starts = words and (words[0][0].isupper() or _ITEM_START.match(words[0]))
+        goes_on = last.endswith(",") or GRAMMAR_WORD.fullmatch(last) or not starts
+        parts += [" " if words and last and goes_on and not _BULLET.match(line) else "\n", " ".join(words)]
+        last = words[-1] if words else ""
+    return "".join(parts)
 
 
 def _cut(text: str, end: re.Pattern[str]) -> Iterator[tuple[str, str]]:
@@ -61,7 +83,7 @@ def _read_list(sentence: str) -> tuple[list[Want], bool]:
     whole, denial = True, ""
     items = list(_cut(sentence, _ITEM_END))
     for at, (joint, item) in enumerate(items):
-        item, choice = _after_opener(item), "or " in joint
+        item, choice = re.sub("^there (?:is|are) (?!not )", "", item), "or " in joint
         if CLOSED.fullmatch(item):
             found: list[Want] | None = [Want("closed")]
         elif (denier := DENIER.match(item)) and item[denier.end() :].startswith(" "):

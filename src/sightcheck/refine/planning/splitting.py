@@ -10,12 +10,12 @@ ORDER = ("present", "colour", "count", "absent", "relation", "other")
 
 
 def split(prompt: str) -> list[str]:
-    wants = read(prompt)
-    claims = sorted(_implied(wants), key=lambda want: ORDER.index(want.kind))
+    claims = sorted(_implied(prompt.strip()), key=lambda want: ORDER.index(want.kind))
     return list(dict.fromkeys(want.claim for want in claims)) or [prompt.strip()]
 
 
-def _implied(wants: Sequence[Want]) -> Iterator[Want]:
+def _implied(prompt: str) -> Iterator[Want]:
+    wants = read(prompt)
     things = [want for want in wants if want.kind in ("present", "count", "colour")]
     new = [want for want in things if not want.known]
     new += {w.thing.anywhere: w for w in things if not any(_overlap(w.thing, n.thing) for n in new)}.values()
@@ -24,7 +24,7 @@ def _implied(wants: Sequence[Want]) -> Iterator[Want]:
     exact = closed and new and not any(want.kind == "other" for want in wants)
     for want in things:
         # A verifier never learns to count to zero, so presence is asked apart.
-        yield Want("present", want.thing.anywhere)
+        yield Want("present", Thing(want.thing.name) if want.kind == "colour" else want.thing.anywhere)
         yield want if want.kind == "colour" else Want("present", want.thing)
         if want.kind == "count":
             yield _count(want, new, bool(exact))
@@ -37,11 +37,7 @@ def _implied(wants: Sequence[Want]) -> Iterator[Want]:
             for thing in (Thing(colour=one.colour) for one in each):
                 yield Want("count", thing, _total(thing, new))
     elif closed:
-        yield Want(
-            "other",
-            text="The picture shows nothing but this: "
-            + " ".join(w.claim for w in wants if w.kind != "closed"),
-        )
+        yield Want("other", text=prompt)
 
 
 def _count(want: Want, new: Sequence[Want], exact: bool) -> Want:
