@@ -47,8 +47,8 @@ class Cast:
         picture.paste(self.paint(picture))  # in place, as a careless editor would
         return picture
 
-    def refine(self, image, out=None):
-        return refine_picture("A prompt.", image, out, editor=self, planner=self, verifier=self)
+    def refine(self, image, out=None, **options):
+        return refine_picture("A prompt.", image, out, editor=self, planner=self, verifier=self, **options)
 
 
 def noise(mode, size, seed, orientation=1):
@@ -93,6 +93,7 @@ def test_outside_the_edited_regions_every_bit_is_the_inputs(mode, size, orientat
             file.load()
 
     assert result.passed and np.array_equal(np.asarray(cast.calls[0].view), view)
+    assert not cast.calls[0].view.info
     times_edited = np.zeros(view.shape[:2], int)
     for call, round in zip(cast.calls, result.rounds[1:], strict=True):
         x0, y0, x1, y1 = in_pixels(call.region, call.view.size)
@@ -124,6 +125,19 @@ def test_a_turned_file_is_edited_where_a_viewer_shows_the_region(tmp_path, name,
     expected = np.zeros(before.size[::-1], bool)
     expected[: before.height // 4, : before.width // 4] = True
     assert np.array_equal((np.asarray(before) != np.asarray(after)).any(axis=2), expected)
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "I;16"])
+def test_a_resumed_run_keeps_the_pictures_form(tmp_path, mode):
+    source, regions = noise(mode, (12, 8), 0, orientation=6), [Box(0, 0, 0.3, 0.3), Box(0.6, 0.6, 1, 1)]
+    whole, cast = Cast(regions).refine(source), Cast(regions)
+    assert not cast.refine(source, tmp_path, rounds=1).passed
+    resumed = cast.refine(source, tmp_path).picture
+    assert len(cast.calls) == 2 and (resumed.size, resumed.tobytes()) == (
+        source.size,
+        whole.picture.tobytes(),
+    )
+    assert (resumed.getpalette(), resumed.info["icc_profile"]) == (source.getpalette(), PROFILE)
 
 
 def test_a_transparent_background_stays_so_around_what_is_painted():

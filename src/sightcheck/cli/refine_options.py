@@ -1,4 +1,4 @@
-"""The options that `refine`, `eval refine` and `serve` share. None stands for the default."""
+"""The options that `refine` and `eval refine` share. None stands for the default."""
 
 from typing import Annotated
 

@@ -53,12 +53,13 @@ class Form:
 
     def write(self, upright: Image.Image, path: Path) -> None:
         image = self.stored(upright)
+        kept = {str(key): value for key, value in image.info.items()}
         if self.suffix == ".png":
-            image.save(path, "PNG", compress_level=1, **image.info)  # several times faster on a photo
+            image.save(path, "PNG", compress_level=1, **kept)  # several times faster on a photo
         else:
             # Compressed, these two would be read back in another mode.
             compression = "raw" if image.mode in ("I;16B", "YCbCr") else "tiff_adobe_deflate"
-            image.save(path, "TIFF", compression=compression, **image.info)
+            image.save(path, "TIFF", compression=compression, **kept)
 
 
 def read_upright(picture: Picture) -> tuple[Image.Image, Form]:

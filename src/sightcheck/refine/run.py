@@ -149,7 +149,8 @@ class Run:
 
     def _record(self, round: Round, picture: Image.Image) -> None:
         """The picture is saved before it is checked, so that a resumed run does not pay for it again."""
-        round.size, round.picture = picture.size, self.folder and self.folder.add(round.number, picture)
+        round.size = picture.size
+        round.picture = self.folder.add(round.number, picture) if self.folder else None
         self._pictures[round.number], self._failures = picture, []
         self.trace.rounds.append(round)
         self.save()
