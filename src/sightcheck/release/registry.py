@@ -14,8 +14,8 @@ from sightcheck.core.tracking import connect, naming_failures
 
 ALIAS = "champion"
 MODEL_REQUIREMENTS = (
-    *("cachetools", "huggingface-hub", "jinja2", "numpy", "pandas", "pillow"),
-    *("pydantic", "safetensors", "scipy", "tokenizers", "torch", "tqdm", "transformers"),
+    *("cachetools", "huggingface-hub", "jinja2", "mlflow", "numpy", "pandas", "pillow"),
+    *("pydantic", "safetensors", "scipy", "tokenizers", "torch", "tqdm", "transformers", "urllib3"),
 )
 
 
