@@ -18,7 +18,7 @@ from sightcheck.verifier.chat.frames import Frame
 from sightcheck.verifier.chat.replies import after_thought, with_think_tags
 from sightcheck.verifier.verdict import Verdict
 
-MAX_TOKENS, MOST_CLAIMS, MOST_FAILURES = 2048, 64, 6
+REPLY_TOKENS, MOST_CLAIMS, MOST_FAILURES = 200, 64, 6
 SCALE, SMALLEST_SIDE, LONGEST_TEXT = 1000, 0.005, 1000
 SPLIT = """Split the picture prompt below into short claims that can be checked one by one.
 Cover all that it asks for or forbids, add nothing, and leave out words of style.
@@ -56,12 +56,14 @@ class _UnusableError(Exception):
 
 
 class ChatPlanner:
-    def __init__(self, model: ChatModel) -> None:
+    def __init__(self, model: ChatModel, thought_tokens: int = 0) -> None:
+        self._room = thought_tokens + REPLY_TOKENS
         self.identity, self._model, self._rules = model.identity, model, RulePlanner()
 
     def split(self, prompt: str) -> list[str]:
         try:
-            reply = self._ask(Claims, Message("user", [SPLIT + json.dumps(prompt, ensure_ascii=False)]))
+            message = Message("user", [SPLIT + json.dumps(prompt, ensure_ascii=False)])
+            reply = self._ask(Claims, message, self._room + len(prompt))
             return list(dict.fromkeys(map(_sentence, reply.claims)))
         except _UnusableError as cause:
             say(f"The rules split the prompt, since the planner's reply {cause}.")
@@ -74,7 +76,9 @@ class ChatPlanner:
             return None
         facts = json.dumps(_facts(claim, verdicts, failed), ensure_ascii=False)
         try:
-            step = self._ask(Step, Message("user", [Frame("0-1000").shown(picture), PLAN + facts]))
+            step = self._ask(
+                Step, Message("user", [Frame("0-1000").shown(picture), PLAN + facts]), self._room
+            )
             x0, y0, x1, y1 = (number / SCALE for number in step.bbox_2d)
             # Told "Remove the dog" and no more, an inpainter would paint a dog.
             outcome = _sentence(step.outcome.strip() or (BACKGROUND if step.action == "delete" else claim))
@@ -88,8 +92,8 @@ class ChatPlanner:
             return ruled and replace(ruled, note=f"Planned by the rules, since the planner's reply {cause}.")
         return edit
 
-    def _ask(self, form: type[Reply], message: Message) -> Reply:
-        [completion] = self._model.complete([[message]], MAX_TOKENS, form.model_json_schema())
+    def _ask(self, form: type[Reply], message: Message, max_tokens: int) -> Reply:
+        [completion] = self._model.complete([[message]], max_tokens, form.model_json_schema())
         text = after_thought(with_think_tags(completion.text))
         try:
             return form.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
@@ -98,7 +102,9 @@ class ChatPlanner:
             field = next((name for name in form.model_fields if (name,) == fault["loc"][:1]), None)
             if field:
                 raise _UnusableError(f'has no usable "{field}"') from None
-            raise _UnusableError("was cut off" if completion.cut_off else "holds no JSON object") from None
+            raise _UnusableError(
+                "was cut off" if completion.cut_off else "holds no JSON that parses"
+            ) from None
 
 
 def _facts(claim: str, verdicts: dict[str, Verdict], failed: Sequence[Edit]) -> dict[str, object]:

@@ -20,7 +20,8 @@ _ENDINGS = (
 _NOUN = re.compile(
     r"(?:(?P<exact>exactly|only|just) )?"
     rf"(?:(?P<number>a single|{either(NUMBERS[1:])}|[1-9]\d{{0,2}}) |(?P<article>an?|the|any) )?"
-    rf"(?P<pair>pairs? of )?(?:(?P<colour>{COLOUR}) (?P<coloured_pair>pairs? of )?)?(?P<name>[^\W\d_][\w' -]*)"
+    rf"(?P<pair>pairs? of )?(?:(?P<colour>{COLOUR}) (?P<coloured_pair>pairs? of )?)?"
+    r"(?P<name>[^\W\d_][\w' -]*)"
 )
 _IS = r"(?: (?:that |which )?(?:is|sits|lies|stands))?(?: (?:placed|located|sitting|standing|lying))?"
 _RELATED = re.compile(rf"(?P<thing>.+?){_IS} (?P<relation>{either(RELATIONS)}) (?P<landmark>.+)")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sightcheck.core.samples import MAX_CLAIM_CHARACTERS
 from sightcheck.refine.planning.phrases import unwanted, wanted
 from sightcheck.refine.planning.vocabulary import (
     CLOSED,
@@ -71,7 +72,8 @@ def _read(sentence: str) -> list[Want]:
     wants, whole = _read_list(_after_opener(sentence.lower()))
     if whole:
         return wants
-    kept = Want("other", text=sentence[0].upper() + sentence[1:].rstrip(".") + ".")
+    stop = "." * (len(sentence) < MAX_CLAIM_CHARACTERS)
+    kept = Want("other", text=sentence[0].upper() + sentence[1:].rstrip(".") + stop)
     # Under "no pets such as a cat, a dog or a fish", an item means its opposite.
     doubtful = NEGATIVE.search(sentence.lower()) or re.search(r"\bor\b", sentence, re.IGNORECASE)
     return [kept] if doubtful else [*wants, kept]
