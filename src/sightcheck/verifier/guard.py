@@ -72,7 +72,8 @@ def _trained(name: str, url: str | None) -> NamedGuard:
 
     # An alias may move, so the identity and the weights come from one look-up.
     folder, version = resolve(name)
-    verifier = Verifier.load(folder, base_url=url, served_name=version and f"verifier-{version.number}")
+    served_name = f"verifier-{version.number}" if version else None
+    verifier = Verifier.load(folder, base_url=url, served_name=served_name)
     return NamedGuard(verifier.judge, {"name": name, "weights": verifier_digest(folder)})
 
 

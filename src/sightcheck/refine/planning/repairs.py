@@ -34,7 +34,8 @@ class Repairs:
             yield from self._retotal(want, marked)
         elif want.kind == "colour":
             instruction = f"Make the {replace(thing, colour=None).noun()}{thing.where} {thing.colour}."
-            for region in [patch.box for patch in marked] or [_area(thing)]:
+            regions: list[Box | None] = [patch.box for patch in marked]
+            for region in regions or [_area(thing)]:
                 yield self._edit("modify", instruction, region, thing.one)
         elif evidence.is_missing(thing):
             yield from self._supply(thing)
