@@ -41,7 +41,8 @@ def test_help_imports_no_heavy_library():
 
 def test_every_imported_library_is_declared_and_pinned():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    declared = names(project["dependencies"] + project["optional-dependencies"]["ray"])
+    extras = project["optional-dependencies"]
+    declared = names(project["dependencies"] + extras["diffusers"] + extras["ray"] + extras["s3"])
     assert [module for module, providers in imported_by().items() if not providers & declared] == []
     assert declared <= names(re.findall(r"^\w.*", (ROOT / "constraints.txt").read_text(), re.MULTILINE))
 
