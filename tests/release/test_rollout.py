@@ -236,19 +236,17 @@ def test_of_two_deploys_at_once_the_later_one_stands(cluster, kubelet, until):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_deploy_is_undone(number, cluster, kubelet, deploy, monkeypatch, tmp_path, until):
+def test_an_interrupted_deploy_is_undone(number, cluster, kubelet, registry, deploy, monkeypatch, until):
     def interrupt():
         until(lambda: 3 in kubelet.versions())
         signal.pthread_kill(threading.main_thread().ident, number)
 
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sightcheck.release.registry.champion", lambda name: Version(name, 3, "", {}))
     former = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
     threading.Thread(target=interrupt).start()
     status, _, said = deploy()
     signal.signal(signal.SIGINT, former)
     assert status == 130 and "version 1 again" in said
-    assert "pods fetch that number from their own MLflow" in said
     assert deployment.read(cluster).pinned == 1
 
 

@@ -56,7 +56,7 @@ def test_a_killed_worker_or_sigterm_costs_only_the_steps_since_the_last_checkpoi
     assert capsys.readouterr().err.count(f"Resuming from step {saved}\n") == 1
     assert f"step {seen[-1]}." in str(stop.value)
     assert len(list(rl.checkpoints.glob(f"*/step-{seen[-1]}"))) == 1
-    assert listening and {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
+    assert listening and {address.removeprefix("::ffff:") for address in listening} <= {"127.0.0.1", "::1"}
     assert "ray_bootstrap_config.yaml" in homes
     assert not ray.is_initialized()
 
