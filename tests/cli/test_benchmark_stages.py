@@ -4,15 +4,17 @@ from sightcheck.cli.pipeline.ledger import Ledger
 from sightcheck.core import paths
 from sightcheck.core.params import Params
 from sightcheck.core.scores_log import read_scores
+from sightcheck.core.sections.benchmarks import BENCHMARKS
 
 
 def test_listed_benchmarks_are_stages_of_the_same_run_and_report(finished, installed, store):
     installed("sightcheck", "data", "suite", "--out", "../suite.parquet", "--rows-per-task", 2, cwd=finished)
-    settings = ["run=[refcoco, viverbench]", "refcoco.generated_cases=2"]
+    settings = ["run=[refcoco, viverbench, refine]", "refcoco.generated_cases=2"]
+    settings += ["refine.generated_cases=1", "refine.strategy=none"]
     settings += ["viverbench.data=../suite.parquet", "viverbench.limit=1"]
     options = [f"--set=benchmarks.{setting}" for setting in settings]
     ended = installed("sightcheck", "run", "--json", *options, cwd=finished)
-    assert sorted(ended.json["ran"]) == ["benchmark@refcoco", "benchmark@viverbench", "report"]
+    assert sorted(ended.json["ran"]) == [*(f"benchmark@{name}" for name in sorted(BENCHMARKS)), "report"]
     suite = ended.json["benchmarks"]["viverbench"]
     assert suite == json.loads((finished / "metrics/viverbench.json").read_text())
     assert len(read_scores(finished / "logs/refcoco")) == 2
@@ -24,11 +26,18 @@ def test_listed_benchmarks_are_stages_of_the_same_run_and_report(finished, insta
     assert {"sightcheck_generated_expressions/accuracy", "test/trained/iou"} <= set(run.data.metrics)
     report = (finished / paths.REPORT).read_text()
     assert "Benchmark: sightcheck generated suite" in report and "ViVerBench" not in report
+    assert "Benchmark: sightcheck generated prompts" in report
+    assert run.data.metrics["sightcheck_generated_prompts/edits"] == 0
 
     assert installed("dvc", "status", "--json", cwd=finished).json == {}
     with (finished.parent / "suite.parquet").open("ab") as file:
         file.write(b"changed")
-    assert set(installed("dvc", "status", "--json", cwd=finished).json) == {"benchmark@viverbench"}
+    (added := installed.package / "refine/added.py").write_text("changed = True\n")
+    try:
+        stale = set(installed("dvc", "status", "--json", cwd=finished).json)
+    finally:
+        added.unlink()
+    assert stale == {"benchmark@viverbench", "benchmark@refine", "report"}
 
 
 def test_the_scoring_stages_join_one_run_in_any_order(tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ from sightcheck.core import paths
 from sightcheck.core.files import read_json
 from sightcheck.core.sections.benchmarks import RefcocoParams
 from sightcheck.evaluation.benchmarks.options import Options
+from sightcheck.evaluation.benchmarks.refine import reason_to_skip
 from sightcheck.evaluation.benchmarks.result import result_table
 from sightcheck.evaluation.benchmarks.stage import run_benchmark, skip_benchmark
 
@@ -22,6 +23,7 @@ def test_a_stage_resumes_until_its_verifier_changes(evaluated, tmp_path, monkeyp
     assert not resumed(2)
     assert len(list((paths.CHECKPOINTS / "refcoco").iterdir())) == 1
 
+    assert "not trained on generated scenes" in reason_to_skip(Options())
     skip_benchmark("refcoco", "Not run.")
     assert result_table(read_json(paths.benchmark_metrics("refcoco"))) == "refcoco:\nNot run."
     assert not (paths.benchmark_log("refcoco") / "scores.jsonl").exists()

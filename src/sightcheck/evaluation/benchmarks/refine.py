@@ -22,12 +22,13 @@ from sightcheck.evaluation.benchmarks.refine_running import (
 from sightcheck.evaluation.benchmarks.refine_scores import find_faults, result_of, write_page
 from sightcheck.evaluation.benchmarks.result import Result
 from sightcheck.refine.world import Painter
-from sightcheck.verifier.guard import open_guard
 
 SIMULATION = (
     "The painter is a simulation: this shows how the loop behaves, and not how a real image model does."
 )
-PROBE, PROBES = "There is a red circle in the picture.", 3
+PROBE_PROMPT = "A red circle, a green star and a blue square."
+PROBE_CLAIM = "There is a green star in the picture."
+PROBES, LEAST_FAMILIAR = 8, 3  # a verifier that saw few scenes knows only some of the backgrounds
 
 
 def evaluate(options: Options, out: Path, cache: Path | None = None) -> Result:
@@ -75,12 +76,14 @@ def reason_to_skip(options: Options) -> str | None:
     """For the stage. Where a verifier leaves a picture to its base model, it is slow and gives no box."""
     if options.model:
         return None
-    verifier, painter = open_guard(paths.VERIFIER), Painter()
-    for seed in range(PROBES):
-        (verdict,) = verifier.check_all(painter.generate("A red circle and a blue square.", seed), [PROBE])
-        if not (verdict.notice and verdict.readable):
+    from sightcheck.verifier.saving import load_saved  # imports torch
+
+    saved, painter = load_saved(paths.VERIFIER, None), Painter()
+    if not ((syllabus := saved.description.syllabus) and syllabus.gap(PROBE_CLAIM)):
+        pictures = [painter.generate(PROBE_PROMPT, seed) for seed in range(PROBES)]
+        if sum(saved.familiarity.recognises(saved.policy.summarise(pictures))) >= LEAST_FAMILIAR:
             return None
-    return f"Not run: the verifier was not trained on generated scenes. {verdict.notice}"
+    return "Not run: the verifier was not trained on generated scenes, so it cannot guide the painter."
 
 
 def _verifiers_of(run: Path) -> Sequence[str]:
