@@ -9,6 +9,7 @@ from sightcheck.refine.planning.evidence import want_of
 from sightcheck.refine.planning.splitting import split
 from sightcheck.refine.planning.wants import Thing, Want
 from sightcheck.refine.run import MAX_CLAIMS
+from sightcheck.refine.world.english import read_prompt
 
 
 def there_is(*things):
@@ -29,6 +30,9 @@ def there_is(*things):
         ("A dog. The dog is brown.", [*there_is("a dog"), "The dog is brown."]),
         ("a cat sitting under a table", [*there_is("a cat", "a table"), "The cat is below the table."]),
         ("two cats, a black cat", [*there_is("a cat", "a black cat"), "There are at least two cats."]),
+        ("Draw me a cup on a plain background please", there_is("a cup")),
+        ("a red and a blue cup", [*there_is("a blue cup"), "A red and a blue cup."]),
+        ("no circle, square or star", there_is("no circle", "no square", "no star")),
         ("a cup and a dog wearing a hat", [*there_is("a cup"), "A cup and a dog wearing a hat."]),
     ],
 )
@@ -43,6 +47,8 @@ def test_plain_english_becomes_claims_in_the_trained_forms(prompt, claims):
         "A small, round table.",
         "A black and white dog.",
         "A clock ticks.",
+        "A big, red circle.",
+        "A woman, red hair.",
         "No pets such as a cat, a dog, a fish.",
         "A man without a hat and a scarf.",
         'A sign that says "Stop. Go, now".',
@@ -52,6 +58,22 @@ def test_plain_english_becomes_claims_in_the_trained_forms(prompt, claims):
 )
 def test_what_the_rules_cannot_take_apart_stays_as_it_is(prompt):
     assert split(prompt) == [prompt]
+
+
+@pytest.mark.parametrize(
+    ("terse", "full"),
+    [
+        ("red circle, blue square", "a red circle and a blue square"),
+        ("Circle + two stars", "a circle and two stars"),
+        ("a red circle with a blue square", "a red circle and a blue square"),
+        ("red circle above blue square, no stars", "a red circle above a blue square, no stars"),
+        ("green star and nothing else", "a green star and nothing else"),
+        ("Make me a red cross please", "a red cross"),
+    ],
+)
+def test_the_rules_and_the_painter_read_terse_shapes_as_the_full_wording(terse, full):
+    assert split(terse) == split(full)
+    assert read_prompt(terse) == read_prompt(full)
 
 
 def test_nothing_else_makes_counts_exact_and_adds_totals():

@@ -57,6 +57,9 @@ def _noun(phrase: str, denied: bool = False) -> Want | None:
     words, said = found["name"].split(), found["number"]
     if len(words) > MOST_WORDS or any(map(GRAMMAR_WORD.fullmatch, words)):
         return None
+    # In "a red and a blue cup", the first noun is left out.
+    if re.fullmatch(COLOUR, found["name"]) and found["name"] != "orange":
+        return None
     number = 1 if said in (None, "a single") else int(said) if said.isdigit() else NUMBERS.index(said)
     last = words[-1]
     # "Glasses" alone are a pair, and "wine glasses" are several.

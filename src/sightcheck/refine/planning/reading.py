@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS
+from sightcheck.data.scenes.generated import SHAPES
 from sightcheck.refine.planning.phrases import unwanted, wanted
 from sightcheck.refine.planning.vocabulary import (
     CLOSED,
@@ -13,6 +14,7 @@ from sightcheck.refine.planning.vocabulary import (
     GRAMMAR_WORD,
     NEGATIVE,
     OPENER,
+    RELATIONS,
     STYLE,
     either,
 )
@@ -33,6 +35,7 @@ _BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d\d?[.)])\s")
 _ITEM_START = re.compile(
     rf"(?:an?|the|no|nothing|with|without|there|you|exactly|only|just|neither|\d+|{either(NUMBERS)})\b"
 )
+_BARE_SHAPE = re.compile(rf"(^|, ?| (?:and|plus|&|{either(RELATIONS)}) )(?=(?:{COLOUR} )?{either(SHAPES)}\b)")
 
 
 def read(text: str) -> list[Want]:
@@ -69,14 +72,26 @@ def _read(sentence: str) -> list[Want]:
     if not any(letter.isalnum() for _, item in items for letter in item):
         return []
     sentence = items[0][1] + "".join(joint + item for joint, item in items[1:])
-    wants, whole = _read_list(_after_opener(sentence.lower()))
+    listed = _after_opener(sentence.lower())
+    wants, whole = _read_list(listed)
     if whole:
         return wants
+    if shapes := _read_terse_shapes(listed):
+        return shapes
     stop = "." * (len(sentence) < MAX_CLAIM_CHARACTERS)
     kept = Want("other", text=sentence[0].upper() + sentence[1:].rstrip(".") + stop)
     # Under "no pets such as a cat, a dog or a fish", an item means its opposite.
     doubtful = NEGATIVE.search(sentence.lower()) or re.search(r"\bor\b", sentence, re.IGNORECASE)
     return [kept] if doubtful else [*wants, kept]
+
+
+def _read_terse_shapes(sentence: str) -> list[Want] | None:
+    """Such as "red circle + blue square". Only shapes can lack an article: "red hair" is no one hair."""
+    denial = NEGATIVE.search(sentence)
+    end = denial.start() if denial else len(sentence)
+    asked = re.sub(r" ?\+ ?| with (?=\w)", " and ", sentence[:end])
+    wants, whole = _read_list(_BARE_SHAPE.sub(r"\1a ", asked) + sentence[end:])
+    return wants if whole and all(w.kind == "closed" or w.thing.name in SHAPES for w in wants) else None
 
 
 def _read_list(sentence: str) -> tuple[list[Want], bool]:

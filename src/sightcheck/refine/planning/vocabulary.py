@@ -46,7 +46,8 @@ NEGATIVE = re.compile(
 )
 CLOSED = re.compile(r"(?:with )?(?:nothing (?:else|more)|no other (?:objects?|things?))")
 EVERYWHERE = re.compile(
-    rf"(?: (?:anywhere|at all|visible|present|in sight|in total|either|in (?:the|this) {_PICTURE}))+$"
+    rf"(?: (?:anywhere|at all|visible|present|in sight|in total|either|in (?:the|this) {_PICTURE}"
+    r"|on a plain background|please))+$"
     r"| anywhere in this \w+$"
 )
 PLACE = re.compile(

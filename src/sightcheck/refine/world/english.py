@@ -31,7 +31,7 @@ FILLER = frozenset(
     re.findall(
         r"\w+",
         """a an the and also plus with of in on there is are it this draw paint show shows showing has
-        contains picture image drawing scene plain background please nothing else""",
+        contains picture image drawing scene plain background please nothing else me create generate make""",
     )
 )
 KNOWN = (
