@@ -113,7 +113,8 @@ def model_folder(params: ModelParams) -> Path:
         cause = str(error).strip().splitlines()[0]
         raise InputError(
             f"{params.name}: not a folder, and the hub did not give it ({cause}). "
-            "Check model.name and your access to the hub, or set model.name to a local copy."
+            "Check the name or path (in a pipeline, model.name) and your access to the hub, "
+            "or name a local copy."
         ) from None
 
 
