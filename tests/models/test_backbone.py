@@ -17,5 +17,7 @@ def test_a_model_that_the_hub_refuses_names_the_setting(monkeypatch):
         raise OSError("403 Forbidden")
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", refuse)
-    with pytest.raises(InputError, match=r"some/model: .*403 Forbidden.*Check the name or path.* model\.name"):
+    with pytest.raises(
+        InputError, match=r"some/model: .*403 Forbidden.*Check the name or path.* model\.name"
+    ):
         load_backbone(ModelParams(name="some/model"))
