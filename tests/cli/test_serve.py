@@ -29,7 +29,7 @@ def test_a_port_in_use_gets_a_message(sightcheck):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         ended = sightcheck("serve", "--port", port := taken.getsockname()[1])
 
-    assert ended.status == 1
+    assert ended.status == 2
     assert f"Port {port} is in use" in ended.err
 
 

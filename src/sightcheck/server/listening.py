@@ -7,7 +7,7 @@ from collections.abc import Callable
 import uvicorn
 from starlette.types import ASGIApp
 
-from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.errors import InputError
 from sightcheck.server.access import TOKEN_VARIABLE, is_loopback
 
 # Longer than proxies keep an idle connection, so that none sends a request on one that is closing.
@@ -35,8 +35,8 @@ def bind(host: str, port: int, token: str | None) -> socket.socket:
     return bound
 
 
-def _in_use(port: int) -> SightcheckError:
-    return SightcheckError(f"Port {port} is in use. Choose another with --port.")
+def _in_use(port: int) -> InputError:
+    return InputError(f"Port {port} is in use. Choose another with --port.")
 
 
 def url_of(bound: socket.socket) -> str:
