@@ -1,5 +1,7 @@
 """DETR, which finds COCO's objects in a picture."""
 
+from typing import Any
+
 import torch
 import transformers
 from PIL import Image
@@ -32,11 +34,12 @@ class Detector:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         folder = model_folder(ModelParams(name=NAME))
-        config = transformers.DetrConfig.from_pretrained(folder)
-        config.backbone_config = transformers.ResNetConfig(out_features=["stage4"])
-        model, loading = transformers.DetrForObjectDetection.from_pretrained(
+        config: Any = transformers.DetrConfig.from_pretrained(folder)
+        config.backbone_config = transformers.ResNetConfig.from_dict({"out_features": ["stage4"]})
+        loaded: Any = transformers.DetrForObjectDetection.from_pretrained(
             folder, config=config, key_mapping=_RENAMED, output_loading_info=True
         )
+        model, loading = loaded
         if missing := loading["missing_keys"]:  # transformers would leave them random
             raise InputError(f"{folder}: the detector's weights lack {min(missing)}.")
         self.identity = {"name": NAME, "weights": folder.name}

@@ -129,3 +129,9 @@ def test_any_prompt_gives_claims_that_can_be_read_back(words):
     prompt = " ".join(["cup", *words])
     claims = split(prompt)
     assert claims and all(want_of(claim).claim == claim for claim in claims)
+
+
+@pytest.mark.parametrize("marks", ['""', "\u201c\u201d"])
+def test_quotation_marks_around_a_whole_prompt_change_nothing(marks):
+    prompt = "A red circle and two blue squares."
+    assert split(marks[0] + prompt + marks[1]) == split(prompt)

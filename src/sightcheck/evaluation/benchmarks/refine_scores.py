@@ -32,11 +32,13 @@ def result_of(
     wrong = {name: 0.0 for name in scores[0].scores if name not in ("edits", "false_pass")}
     scores += [SampleScore(title, case.id, case.id, case.slice, wrong) for case in missing]
     before, after = ([each.scores[name] for each in scores] for name in ("success_before", "success"))
+    edits = figure_of(scores[: len(attempts)], "edits")
+    edits["low"] = edits["low"] and max(edits["low"], 0.0)  # a count is never negative
     figures: dict[str, Any] = {
         "success_before": figure_of(scores, "success_before"),
         "success": figure_of(scores, "success"),
         "gain": paired_figure(before, after, [each.group for each in scores]),
-        "edits": figure_of(scores[: len(attempts)], "edits"),
+        "edits": edits,
     }
     if told := [each for each in scores if "false_pass" in each.scores]:
         figures["false_pass"] = figure_of(told, "false_pass")

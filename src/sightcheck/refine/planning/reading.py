@@ -39,6 +39,8 @@ _BARE_SHAPE = re.compile(rf"(^|, ?| (?:and|plus|&|{either(RELATIONS)}) )(?=(?:{C
 
 
 def read(text: str) -> list[Want]:
+    if re.fullmatch(r'"[^"]+"|\u201c[^\u201d]+\u201d', text.strip()):  # pasted with its quotation marks
+        text = text.strip()[1:-1]
     sentences = _cut(_unwrapped(text.replace("\u2019", "'")), _SENTENCE_END)
     return [want for _, sentence in sentences for want in _read(sentence)]
 
