@@ -39,6 +39,15 @@ def test_nothing_of_the_users_is_overwritten_now_or_by_a_run(sightcheck, tmp_pat
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == [mine]
 
 
+def test_a_users_own_manifests_are_neither_added_to_nor_committed(sightcheck):
+    Path("k8s").mkdir()
+    Path("k8s/secret.yaml").write_text("mine")
+    ended = sightcheck("init", ".")
+    assert ended.status == 0 and "k8s is left as it was" in ended.err
+    assert [file.name for file in Path("k8s").iterdir()] == ["secret.yaml"]
+    assert git("ls-files", "k8s") == "" and git("ls-files", "flows")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

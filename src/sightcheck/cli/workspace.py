@@ -21,7 +21,8 @@ from sightcheck.core.sections.benchmarks import BENCHMARKS, BenchmarksParams
 # The wheel carries these from the repository's root, where an editable install finds them.
 TEMPLATES = PACKAGE / "workspace" if (PACKAGE / "workspace").is_dir() else PACKAGE.parents[1]
 IGNORE_FILES = (".gitignore", ".dvcignore", ".dvc/.gitignore")
-COPIED = ("dvc.yaml", "stages", "flows", "k8s", ".dvc/config", *IGNORE_FILES)
+OPTIONAL = ("flows", "k8s")  # the pipeline runs without them, so a user's own may have these names
+COPIED = ("dvc.yaml", "stages", *OPTIONAL, ".dvc/config", *IGNORE_FILES)
 REPLACED_BY_RUNS = (
     *(paths.SAMPLES, paths.VALIDATION, paths.STREAMS, paths.WARMUP_MODEL, paths.VERIFIER),
     *(*paths.LOGS.values(), paths.PREDICTIONS, paths.METRICS, paths.REPORT, paths.DATA_DOCS),
@@ -63,7 +64,7 @@ def add_missing(folder: Path) -> list[str]:
     with chdir(folder):
         require_workspace()
         warn_of_unread_corrections()
-        added = _copy_missing()
+        added = _copy_missing(COPIED)
         for name in IGNORE_FILES:
             own = Path(name).read_bytes()
             rules = [line for line in (TEMPLATES / name).read_bytes().splitlines() if line[:1] not in b"#"]
@@ -80,7 +81,9 @@ def make_workspace(folder: Path, profile: str, data: Sequence[str]) -> Params:
         raise InputError(f"--profile {profile}: the profiles are {', '.join(PROFILES)}.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: a file has this name. Choose another.")
-    for ours in (*map(Path, COPIED), paths.PARAMS, *REPLACED_BY_RUNS):
+    taken = [name for name in OPTIONAL if os.path.lexists(folder / name)]
+    copied = [name for name in COPIED if name not in taken]
+    for ours in (*map(Path, copied), paths.PARAMS, *REPLACED_BY_RUNS):
         if os.path.lexists(folder / ours):
             raise InputError(
                 f"{folder / ours}: already there, and a workspace has its own. Choose a new folder."
@@ -97,17 +100,19 @@ def make_workspace(folder: Path, profile: str, data: Sequence[str]) -> Params:
 
     folder.mkdir(parents=True, exist_ok=True)
     with chdir(folder):
-        _copy_missing()
+        _copy_missing(copied)
         write_text(paths.PARAMS, render(params))
         link_library()
         link_sources(params.build.sources)
-        _commit([*COPIED, str(paths.PARAMS)])
+        _commit([*copied, str(paths.PARAMS)])
+    for name in taken:
+        say(f"{folder / name} is left as it was. To add sightcheck's files to it, use --add-missing.")
     return params
 
 
-def _copy_missing() -> list[str]:
+def _copy_missing(names: Sequence[str]) -> list[str]:
     copied = []
-    for name in COPIED:
+    for name in names:
         for template in sorted([TEMPLATES / name, *(TEMPLATES / name).rglob("*")]):
             file = template.relative_to(TEMPLATES)
             if template.is_file() and "__pycache__" not in file.parts and not os.path.lexists(file):
