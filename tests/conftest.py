@@ -30,10 +30,10 @@ os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two halves of about equal length. A folder's tests share workspaces and servers, so it stays whole."""
+    """Two halves of about equal length. The command line's tests share a workspace, so they stay together."""
     for item in items:
         folder = item.path.relative_to(Path(__file__).parent).parts[0]
-        half = "commands" if folder in ("cli", "flows") else "library"
+        half = "commands" if folder == "cli" or item.path.name == "test_story.py" else "library"
         item.add_marker(pytest.mark.xdist_group(half))
 
 

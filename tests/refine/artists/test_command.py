@@ -17,14 +17,15 @@ PROMPT = "The square is red."
 
 @pytest.fixture
 def refine(chat_server, monkeypatch, capsys, tmp_path):
-    """Its verifier is an endpoint that boxes one spot, until `right(pixels of that spot)`."""
+    """Its verifier is an endpoint that sees the square, and boxes it as not red until `right(its pixels)`."""
     monkeypatch.chdir(tmp_path)
 
     def run(right, *options):
         def verdict(request):
             [url] = [p["image_url"]["url"] for p in request["messages"][-1]["content"] if "image_url" in p]
             picture = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
-            ok = bool(right(np.asarray(picture.resize((100, 100)), int)[25:45, 65:75]))
+            spot = np.asarray(picture.resize((100, 100)), int)[25:45, 65:75]
+            ok = PROMPT not in json.dumps(request) or bool(right(spot))
             return json.dumps({"answer": ok} | ({} if ok else {"bbox_2d": [600, 200, 800, 500]}))
 
         verifier = ["--verifier", "spotter", "--verifier-url", chat_server(verdict).url]
