@@ -8,11 +8,10 @@ from harness.workload import positive
 
 from sightcheck.core.progress import track
 from sightcheck.core.statistics import Figure, mean_figure
-from sightcheck.refine.loop import refine
+from sightcheck.refine.loop import STRATEGIES, refine
 from sightcheck.refine.world import Painter, PerfectVerifier, check, draw_prompts
 from sightcheck.refine.world.prompts import OBJECTS
 
-STRATEGIES = ("none", "best-of-n", "whole", "region")
 Cell = dict[str, Figure]
 
 

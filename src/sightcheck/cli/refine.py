@@ -7,7 +7,7 @@ import typer
 
 from sightcheck.cli import refine_options as options
 from sightcheck.cli.output import JsonOption, show
-from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.errors import SightcheckError
 
 if TYPE_CHECKING:
     from sightcheck.refine.trace import Round, Trace
@@ -40,24 +40,20 @@ def refine(
     from sightcheck.core.progress import say
     from sightcheck.refine import loop
     from sightcheck.refine.artists.opening import open_artists
-    from sightcheck.refine.casting import artists_for
+    from sightcheck.refine.casting import artists_for, painter_for
     from sightcheck.refine.folder import require_free
     from sightcheck.refine.page.rounds import write_rounds_page
     from sightcheck.refine.planning.opening import open_planner
     from sightcheck.refine.trace import TRACE
-    from sightcheck.refine.world.painter import Painter
     from sightcheck.verifier.guard import open_guard
 
     # Loading the models takes seconds, so what can be refused without them is refused first.
-    strategy = loop.DEFAULT_STRATEGY if strategy is None else strategy
-    rounds = loop.DEFAULT_ROUNDS if rounds is None else rounds
+    strategy, rounds = loop.or_defaults(strategy, rounds)
     loop.check_request(prompt, strategy, rounds, seed)
     if image:
         check_picture(image)
     require_free(out, image)
-    if model and mistake_rate is not None:
-        raise InputError("--mistake-rate is the painter's, and --model replaces the painter.")
-    painter = Painter() if mistake_rate is None else Painter(mistake_rate)
+    painter = painter_for(model, mistake_rate)
     named = open_artists(model, base_url, editor, editor_url, size, steps, guidance)
     draws, edits = artists_for(prompt, image, strategy, *named, painter)
     plans, guard = open_planner(planner, planner_url), open_guard(verifier, verifier_url, verifier_frame)

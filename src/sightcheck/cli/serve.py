@@ -62,7 +62,7 @@ def serve(
     from sightcheck.server.access import read_token
     from sightcheck.server.listening import Listener, bind, url_of
 
-    if paths.PIPELINE.is_file() and paths.PARAMS.is_file():
+    if paths.in_workspace():
         warn_of_unread_corrections()
     token = read_token()
     # Loading the model takes seconds, so what can be refused without it is refused first.

@@ -32,7 +32,7 @@ STAND_IN_AUTHOR = {"user.name": "sightcheck", "user.email": "sightcheck@localhos
 
 
 def require_workspace() -> None:
-    if not (paths.PIPELINE.is_file() and paths.PARAMS.is_file()):
+    if not paths.in_workspace():
         raise InputError(
             f"{Path.cwd()}: not a workspace, which has {paths.PIPELINE} and {paths.PARAMS}. "
             "Go to one, or make one with `sightcheck init DIR`."

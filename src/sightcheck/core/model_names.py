@@ -31,6 +31,11 @@ class Version:
     def uri(self) -> str:
         return f"{SCHEME}/{self.name}/{self.number}"
 
+    @property
+    def served_name(self) -> str:
+        """What vLLM must call its export."""
+        return f"verifier-{self.number}"
+
     @classmethod
     def of(cls, record: Any) -> "Version":
         """From MLflow's own ModelVersion."""

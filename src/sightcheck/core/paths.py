@@ -45,6 +45,10 @@ MLFLOW_STORE = Path("mlflow.db")
 MLFLOW_ARTIFACTS = Path("mlruns")
 
 
+def in_workspace() -> bool:
+    return PIPELINE.is_file() and PARAMS.is_file()
+
+
 def benchmark_log(name: str) -> Path:
     return Path("logs", name)
 

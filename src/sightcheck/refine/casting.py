@@ -16,6 +16,12 @@ def roles_called(strategy: str, given: bool) -> list[str]:
     return [role for role, called in calls.items() if called]
 
 
+def painter_for(model: str | None, mistake_rate: float | None) -> Painter:
+    if model and mistake_rate is not None:
+        raise InputError("--mistake-rate is the painter's, and --model replaces the painter.")
+    return Painter() if mistake_rate is None else Painter(mistake_rate)
+
+
 def artists_for(
     prompt: str,
     picture: Picture | None,

@@ -103,6 +103,10 @@ def refine(
     )
 
 
+def or_defaults(strategy: str | None, rounds: int | None) -> tuple[str, int]:
+    return DEFAULT_STRATEGY if strategy is None else strategy, DEFAULT_ROUNDS if rounds is None else rounds
+
+
 def check_request(prompt: str, strategy: str, rounds: int, seed: int) -> None:
     """What can be refused before any model is loaded."""
     if not isinstance(prompt, str) or not prompt.strip():

@@ -106,7 +106,7 @@ class Follower:
     def _switch(self, folder: Path, version: Version | None) -> None:
         model_folder(read_description(folder).model)  # a new base model is fetched while the old one answers
         label = str(version.number) if version else f"local-{verifier_digest(folder)[:12]}"
-        name = f"verifier-{version.number}" if version else None
+        name = version.served_name if version else None
         self._model.switch(partial(Verifier.load, folder, base_url=self._base_url, served_name=name), label)
         self._serving = version
 

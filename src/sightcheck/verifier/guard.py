@@ -49,7 +49,7 @@ def open_guard(
 
     `frame` is what a chat model writes its boxes in.
     """
-    if name is None and url is None and not (paths.VERIFIER.exists() or _in_workspace()):
+    if name is None and url is None and not (paths.VERIFIER.exists() or paths.in_workspace()):
         return _untrained(ModelParams().name, NO_WORKSPACE)
     name = os.fspath(paths.VERIFIER if name is None else name)
     if is_registered(name) or Path(name) == paths.VERIFIER or Path(name, "verifier.json").is_file():
@@ -63,16 +63,12 @@ def open_guard(
     return NamedGuard(ChatJudge(model, known).judge, model.identity | {"frame": known.name if known else ""})
 
 
-def _in_workspace() -> bool:
-    return paths.PARAMS.is_file() and paths.PIPELINE.is_file()
-
-
 def _trained(name: str, url: str | None) -> NamedGuard:
     from sightcheck.verifier.verifier import Verifier  # an endpoint needs no torch
 
     # An alias may move, so the identity and the weights come from one look-up.
     folder, version = resolve(name)
-    served_name = f"verifier-{version.number}" if version else None
+    served_name = version.served_name if version else None
     verifier = Verifier.load(folder, base_url=url, served_name=served_name)
     return NamedGuard(verifier.judge, {"name": name, "weights": verifier_digest(folder)})
 

@@ -46,7 +46,7 @@ class Verifier:
         folder, version = resolve(path)
         if base_url is None:
             return cls(load_saved(folder, cache), cache)
-        name = served_name or (f"verifier-{version.number}" if version else None)
+        name = served_name or (version.served_name if version else None)
         return cls(load_remote(folder, base_url, name, cache), cache)
 
     def check(self, images: GivenPicture | Sequence[GivenPicture], claim: str) -> Verdict:

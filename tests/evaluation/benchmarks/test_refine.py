@@ -11,7 +11,7 @@ from sightcheck.core.scores_log import read_scores
 from sightcheck.evaluation.benchmarks import refine, refine_running
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.comparison import compare_runs
-from sightcheck.refine.world import PerfectVerifier
+from sightcheck.refine.world import Painter, PerfectVerifier
 from sightcheck.verifier.verdict import Verdict
 
 GENERATED = Options(data="generated", limit=3, objects=2, mistake_rate=0.4, verifier="perfect")
@@ -135,14 +135,14 @@ def test_failures_give_no_score_and_a_retry_pays_only_for_them(
 
 
 def test_an_edit_that_fails_is_an_error_even_if_the_next_one_works(monkeypatch, tmp_path):
-    failures, edit = [SightcheckError("No capacity.")], refine_running.Painter.edit
+    failures, edit = [SightcheckError("No capacity.")], Painter.edit
 
     def flaky(*arguments):
         if failures:
             raise failures.pop()
         return edit(*arguments)
 
-    monkeypatch.setattr(refine_running.Painter, "edit", flaky)
+    monkeypatch.setattr(Painter, "edit", flaky)
     with pytest.raises(SightcheckError, match="failed in round 1: No capacity"):
         refine.evaluate(replace(GENERATED, limit=1, mistake_rate=1, rounds=2), tmp_path)
 

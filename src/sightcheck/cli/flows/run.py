@@ -15,6 +15,7 @@ from prefect.runtime import flow_run
 from sightcheck.cli.flows.secrecy import without_secrets
 from sightcheck.cli.pipeline.reproduce import alone
 from sightcheck.cli.workspace import require_workspace
+from sightcheck.core.columns import aligned
 from sightcheck.core.errors import InputError, SightcheckError
 
 T = TypeVar("T")
@@ -86,12 +87,12 @@ def running(retries: int, retry_seconds: float) -> Iterator[Run]:
 
 
 def as_text(summary: Summary) -> str:
-    width = max(map(len, summary), default=0)
-    return "\n".join(
-        f"{name * (not number):<{width}}   {line}"
+    rows = [
+        [name * (not number), line]
         for name, text in summary.items()
         for number, line in enumerate(text.splitlines())
-    )
+    ]
+    return "\n".join(aligned(rows))
 
 
 def _fit_to_show(error: Exception, step: str) -> SightcheckError:

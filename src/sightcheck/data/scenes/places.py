@@ -17,6 +17,7 @@ SIDES = {"left": Box(0, 0, 0.5, 1), "right": Box(0.5, 0, 1, 1)}
 LEVELS = {"top": Box(0, 0, 1, 0.5), "bottom": Box(0, 0.5, 1, 1)}
 PLACES = NINTHS | SIDES | LEVELS
 GRIDS = {"ninths": NINTHS, "sides": SIDES, "levels": LEVELS}
+OPPOSITE = {"left of": "right of", "right of": "left of", "above": "below", "below": "above"}
 
 NINTH_MARGIN, HALF_MARGIN = 0.04, 0.1
 
@@ -50,6 +51,11 @@ def clear_of(box: Box, place: str) -> bool:
 
 def place_of(box: Box, grid: str = "ninths") -> str | None:
     return next((place for place in GRIDS[grid] if lies_in(box, place)), None)
+
+
+def ninth_at_centre(box: Box) -> str:
+    """Unlike `place_of`, it names one even for a box that straddles several."""
+    return next(place for place, ninth in NINTHS.items() if ninth.contains(box.centre))
 
 
 def relations(subject: Box, landmark: Box) -> dict[str, str]:

@@ -17,10 +17,11 @@ from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.refine_cases import Case
 from sightcheck.refine import loop
 from sightcheck.refine.artists.opening import open_artists
+from sightcheck.refine.casting import painter_for
 from sightcheck.refine.page.rounds import write_rounds_page
 from sightcheck.refine.planning.opening import open_planner
 from sightcheck.refine.trace import Trace
-from sightcheck.refine.world import Painter, PerfectVerifier
+from sightcheck.refine.world import PerfectVerifier
 from sightcheck.verifier.guard import open_guard
 
 PERFECT = "perfect"
@@ -38,9 +39,8 @@ def check_request(cases: Sequence[Case], options: Options) -> None:
         raise InputError("The pixel checker reads only the painter's pictures. Add --judge, a vision model.")
     if options.verifier == PERFECT and (not painted or options.verifier_url or options.verifier_frame):
         raise InputError("--verifier perfect reads only the painter's pictures, and has no address or frame.")
-    if options.model and options.mistake_rate is not None:
-        raise InputError("--mistake-rate is the painter's, and --model replaces the painter.")
-    strategy, rounds = _budget(options)
+    painter_for(options.model, options.mistake_rate)
+    strategy, rounds = loop.or_defaults(options.strategy, options.rounds)
     loop.check_request("Any prompt.", strategy, rounds, options.seed)
     for case in cases:
         try:
@@ -62,7 +62,7 @@ def verifier_names(options: Options) -> list[str]:
 
 
 def run_loops(cases: Sequence[Case], options: Options, out: Path, setup: Row) -> dict[str, Row]:
-    painter = Painter() if options.mistake_rate is None else Painter(options.mistake_rate)
+    painter = painter_for(options.model, options.mistake_rate)
     drawing = options.size, options.steps, options.guidance
     named = open_artists(options.model, options.base_url, options.editor, options.editor_url, *drawing)
     generator, editor = named[0] or painter, named[1] or painter
@@ -72,7 +72,7 @@ def run_loops(cases: Sequence[Case], options: Options, out: Path, setup: Row) ->
         if options.verifier == PERFECT
         else open_guard(options.verifier, options.verifier_url, options.verifier_frame)
     )
-    strategy, rounds = _budget(options)
+    strategy, rounds = loop.or_defaults(options.strategy, options.rounds)
 
     def answer(batch: Sequence[Case]) -> list[Row]:
         (case,) = batch
@@ -110,14 +110,9 @@ def run_loops(cases: Sequence[Case], options: Options, out: Path, setup: Row) ->
 
 
 def describe_loop(options: Options) -> str:
-    strategy, rounds = _budget(options)
+    strategy, rounds = loop.or_defaults(options.strategy, options.rounds)
     budget = "" if strategy == "none" else f", for at most {rounds} rounds"
     return f"The strategy is {strategy}{budget}{', with a perfect verifier' * (options.verifier == PERFECT)}."
-
-
-def _budget(options: Options) -> tuple[str, int]:
-    strategy = loop.DEFAULT_STRATEGY if options.strategy is None else options.strategy
-    return strategy, loop.DEFAULT_ROUNDS if options.rounds is None else options.rounds
 
 
 def _seed(case: Case, seed: int) -> int:

@@ -7,12 +7,11 @@ from functools import lru_cache
 from PIL import Image
 
 from sightcheck.core.regions import Box
+from sightcheck.data.scenes.places import OPPOSITE
 from sightcheck.refine.planning.reading import read
 from sightcheck.refine.planning.space import Patch, Space
 from sightcheck.refine.planning.wants import Thing, Want
 from sightcheck.verifier.verdict import Verdict
-
-OPPOSITE = {"left of": "right of", "right of": "left of", "above": "below", "below": "above"}
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ from PIL import Image
 from sightcheck.core.pictures import open_picture
 from sightcheck.data.annotations import Thing
 from sightcheck.data.claims.wording import PLACE_WORDS
-from sightcheck.data.scenes.places import NINTHS
+from sightcheck.data.scenes.places import ninth_at_centre
 from sightcheck.refine.world.prompts import in_words
 from sightcheck.refine.world.sight import see
 from sightcheck.refine.world.wishes import Wish
@@ -43,4 +43,4 @@ def check(picture: Image.Image, truth: Sequence[Wish]) -> Checked:
 
 
 def _where(thing: Thing) -> str:
-    return next(PLACE_WORDS[place][0] for place, ninth in NINTHS.items() if ninth.contains(thing.box.centre))
+    return PLACE_WORDS[ninth_at_centre(thing.box)][0]

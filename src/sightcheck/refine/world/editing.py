@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sightcheck.core.regions import Box, iou
 from sightcheck.data.annotations import Thing
-from sightcheck.data.scenes.places import NINTHS
+from sightcheck.data.scenes.places import ninth_at_centre
 from sightcheck.refine.world.composing import thing_for
 from sightcheck.refine.world.english import Order
 from sightcheck.refine.world.mistakes import botch
@@ -38,8 +38,7 @@ def redraw(
 
 
 def _as_it_is(thing: Thing) -> Wish:
-    place = next(place for place, ninth in NINTHS.items() if ninth.contains(thing.box.centre))
-    return Wish(thing.name, thing.colour, place=place)
+    return Wish(thing.name, thing.colour, place=ninth_at_centre(thing.box))
 
 
 def _meant(order: Order, things: Sequence[Thing], region: Box) -> list[Thing]:

@@ -6,12 +6,11 @@ from random import Random
 
 from sightcheck.core.regions import Box
 from sightcheck.data.scenes.generated import BORDER, GAP, LARGEST, SMALLEST
-from sightcheck.data.scenes.places import PLACES, clear_of, grown, lies_in
+from sightcheck.data.scenes.places import OPPOSITE, PLACES, clear_of, grown, lies_in
 from sightcheck.refine.world.wishes import Wish, lies
 
 FRAME = grown(Box(0, 0, 1, 1), -BORDER)
 TRIES = 120
-OPPOSITE = {"left of": "right of", "right of": "left of", "above": "below", "below": "above"}
 
 
 @dataclass(slots=True)
