@@ -1,0 +1,1 @@
+"""EMVR: answer questions about an inspection, with the photos that prove it."""
