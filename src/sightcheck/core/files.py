@@ -1,5 +1,6 @@
 """Writes that either finish or leave what was there."""
 
+import fcntl
 import hashlib
 import json
 import os
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+
+from sightcheck.core.errors import InputError
 
 
 def _beside(path: Path, suffix: str) -> Path:
@@ -43,6 +46,21 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             former.rename(path)
         shutil.rmtree(draft, ignore_errors=True)
         shutil.rmtree(former, ignore_errors=True)
+
+
+@contextmanager
+def hold_folder(path: Path) -> Iterator[None]:
+    """Make the folder, and keep other runs out of it."""
+    path.mkdir(parents=True, exist_ok=True)
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{path}: another run is writing here. Wait, or use another folder.") from None
+        yield
+    finally:
+        os.close(handle)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,6 +1,5 @@
 """A refinement's folder: its trace, each round's picture, and the best of them."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.files import atomic_file, write_json
+from sightcheck.core.files import atomic_file, hold_folder, write_json
 from sightcheck.refine.pixels import Form, read_upright
 from sightcheck.refine.trace import TRACE, Setup, Trace, read_trace
 
@@ -73,17 +72,8 @@ def require_free(path: Path, image: object) -> None:
 
 @contextmanager
 def open_folder(path: Path, form: Form) -> Iterator[Folder]:
-    """Holds the folder for this run."""
-    path.mkdir(parents=True, exist_ok=True)
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{path}: another run is writing here. Wait, or use another folder.") from None
+    with hold_folder(path):
         yield Folder(path, form)
-    finally:
-        os.close(handle)
 
 
 def _flat(setup: Setup) -> dict[str, object]:
