@@ -12,6 +12,7 @@ from typing import Any
 
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import digest_of
+from sightcheck.core.paths import user_cache
 from sightcheck.core.tracking import naming_failures, store_exists, store_name, use_store
 
 SCHEME = "models:"
@@ -81,7 +82,7 @@ def registered_model(name: str) -> Any:
 
 def download(version: Version) -> Path:
     """The weights only: the code that a logged model carries is never fetched, and never run."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sightcheck", "models")
+    cache = user_cache() / "models"
     folder = cache / version.key
     if not folder.is_dir():
         cache.mkdir(parents=True, exist_ok=True)
@@ -129,3 +130,12 @@ def _unless_missing(getter: str, *arguments: str) -> Any:
         if error.error_code == "RESOURCE_DOES_NOT_EXIST":
             return None
         raise
+
+
+def shareable_identity(model: object) -> dict[str, str]:
+    """A folder goes by its name alone, so that a trace can be shared and moved."""
+    identity = getattr(model, "identity", {"name": type(model).__name__})
+    return {
+        key: Path(text).name if (text := str(value)).startswith("/") else text
+        for key, value in identity.items()
+    }

@@ -1,5 +1,6 @@
 """Where things are in a workspace, relative to its root. dvc.yaml names the same places."""
 
+import os
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
@@ -47,6 +48,11 @@ MLFLOW_ARTIFACTS = Path("mlruns")
 
 def in_workspace() -> bool:
     return PIPELINE.is_file() and PARAMS.is_file()
+
+
+def user_cache() -> Path:
+    """Outside any workspace. All that is in it can be made again."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sightcheck")
 
 
 def benchmark_log(name: str) -> Path:

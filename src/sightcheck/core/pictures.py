@@ -13,13 +13,17 @@ from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from sightcheck.core.errors import InputError
 
+# It turns the pixels itself and resets the EXIF orientation, so a HEIC photo is turned once.
+register_heif_opener()
+
 MAX_PIXELS = 120_000_000
-SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".gif"})
+SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".tif", ".tiff", ".gif"})
 # Pillow reads many more, some by running another program. A stranger's bytes reach only these decoders.
-UPLOAD_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "GIF")
+UPLOAD_FORMATS = ("JPEG", "PNG", "HEIF", "BMP", "WEBP", "TIFF", "GIF")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +49,26 @@ class TooManyPixels(InputError):
     pass
 
 
-def open_picture(picture: Picture) -> Image.Image:
-    """Upright 8-bit RGB: EXIF applied, transparency laid on white, 16 bits scaled."""
+def open_picture(picture: Picture, at_least: int | None = None) -> Image.Image:
+    """Upright 8-bit RGB: EXIF applied, transparency laid on white, 16 bits scaled.
+
+    With `at_least`, a JPEG or HEIC file may be decoded smaller, down to that many pixels a side.
+    """
     if isinstance(picture, Image.Image):
         return _upright_rgb(picture)
     with opened_file(picture) as image:
+        if at_least:
+            image.draft(None, (at_least, at_least))
         return _upright_rgb(image)
+
+
+def scaled_down(picture: Picture, longest_side: int | None) -> Image.Image:
+    """As `open_picture` gives it, and no longer than that on either side."""
+    image = open_picture(picture, longest_side)
+    if longest_side and max(image.size) > longest_side:
+        image = image.copy()
+        image.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS)
+    return image
 
 
 def read_header(picture: PictureFile, thorough: bool = False) -> tuple[tuple[int, int], int]:
@@ -99,8 +117,9 @@ def opened_file(picture: PictureFile) -> Iterator[Image.Image]:
         raise InputError(f"{picture}: not a picture, or one in a format that cannot be read.{hint}") from None
     except Image.DecompressionBombError:
         raise TooManyPixels(too_large) from None
-    except (OSError, SyntaxError, ValueError, TypeError, struct.error) as error:  # the last two: damaged EXIF
-        raise InputError(f"{picture}: the picture cannot be read ({error}).") from None
+    # Damaged EXIF raises a TypeError or a struct.error, and a damaged HEIC an EOFError or a RuntimeError.
+    except (OSError, SyntaxError, ValueError, TypeError, struct.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{picture}: the picture cannot be read ({str(error).strip()}).") from None
 
 
 def _upright_rgb(image: Image.Image) -> Image.Image:

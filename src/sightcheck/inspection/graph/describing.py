@@ -1,0 +1,98 @@
+"""Each photo is described once: by content and model, in a file of its own."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from filelock import AcquireReturnProxy, FileLock, Timeout
+
+from sightcheck.core.errors import SightcheckError
+from sightcheck.core.files import read_json, write_json
+from sightcheck.core.progress import say, track
+from sightcheck.core.threads import as_finished
+from sightcheck.inspection.graph import form, questions
+from sightcheck.inspection.graph.description import Description
+from sightcheck.models.conversation import ChatModel
+
+VERSION = 1
+
+
+class Cancelled(SightcheckError):
+    pass
+
+
+class Describer:
+    def __init__(
+        self,
+        model: ChatModel,
+        cache: Path,
+        cancelled: Callable[[], bool] | None,
+        on_photo: Callable[[int, int], None] | None,
+    ) -> None:
+        self._model, self._interview = model, questions if questions.suits(model) else form
+        self._folder = cache / _digest([VERSION, model.identity, self._interview.WORDING])
+        self._cancelled, self._on_photo = cancelled, on_photo
+
+    def describe(self, photos: Mapping[str, Path]) -> dict[str, Description]:
+        """By content key. A photo is absent if the model's reply for it cannot be used."""
+        kept = self._recall(photos)
+        if len(kept) < len(photos):
+            with self._turn(photos):
+                kept = self._recall(photos)
+                kept |= self._ask({key: file for key, file in photos.items() if key not in kept})
+        return {key: description for key, description in kept.items() if description}
+
+    def _turn(self, photos: Mapping[str, Path]) -> AcquireReturnProxy:
+        """A second run on the same photos waits for the first's descriptions. Other photos do not wait."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self._folder / f"{_digest(sorted(photos))}.lock")
+        with suppress(Timeout):
+            return lock.acquire(timeout=0)
+        say("Another run is describing these photos. Waiting for it.")
+        while True:
+            self._stop_if_cancelled()
+            with suppress(Timeout):
+                return lock.acquire(timeout=0.5)
+
+    def _recall(self, photos: Mapping[str, Path]) -> dict[str, Description | None]:
+        kept = {}
+        for key in photos:
+            with suppress(FileNotFoundError, ValueError):  # a damaged file costs one description
+                fields = read_json(self._folder / f"{key}.json")["description"]
+                kept[key] = fields and Description(**fields)
+        return kept
+
+    def _ask(self, photos: Mapping[str, Path]) -> dict[str, Description | None]:
+        def describe_batch(keys: list[str]) -> dict[str, Description | None]:
+            self._stop_if_cancelled()
+            replies = dict(
+                zip(keys, self._interview.describe(self._model, [photos[key] for key in keys]), strict=True)
+            )
+            for key, reply in replies.items():
+                write_json(
+                    self._folder / f"{key}.json", {"version": VERSION, "description": reply and asdict(reply)}
+                )
+            return replies
+
+        keys, size = list(photos), self._model.batch_size
+        batches = [keys[start : start + size] for start in range(0, len(keys), size)]
+        finished = as_finished(describe_batch, batches, self._model.concurrency)
+        found: dict[str, Description | None] = {}
+        for key, reply in track(
+            (pair for batch in finished for pair in batch.items()), "Describing photos", len(keys)
+        ):
+            found[key] = reply
+            if self._on_photo:
+                self._on_photo(len(found), len(keys))
+        return found
+
+    def _stop_if_cancelled(self) -> None:
+        if self._cancelled and self._cancelled():
+            raise Cancelled("Cancelled while the photos were being described.")
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,55 @@
+"""Sentences as unit vectors, whose dot product says how alike they are in meaning."""
+
+from collections.abc import Sequence
+from functools import cache
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from sightcheck.core.progress import track
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MOST_TOKENS, BATCH_SIZE = 256, 32  # it was trained on no longer texts
+Vectors = NDArray[np.float32]
+
+_known: LRUCache[str, Vectors] = LRUCache(1 << 16)
+_lock = Lock()  # neither the cache nor the tokenizer may be used by two threads at once
+
+
+def embed(texts: Sequence[str]) -> Vectors:
+    """One row a text. A process encodes each text once."""
+    with _lock:
+        found = {text: _known[text] for text in texts if text in _known}
+        missing = sorted(set(texts) - found.keys(), key=lambda text: (len(text), text))  # the least padding
+        for start in track(range(0, len(missing), BATCH_SIZE), "Comparing descriptions"):
+            batch = missing[start : start + BATCH_SIZE]
+            found.update(zip(batch, _encode(batch), strict=True))
+        _known.update(found)
+    return np.stack([found[text] for text in texts])
+
+
+def _encode(texts: list[str]) -> Vectors:
+    import torch
+
+    tokenizer, model = _load()
+    whole = [text.encode(errors="replace").decode() for text in texts]  # half an emoji crashes the tokenizer
+    inputs = tokenizer(whole, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt")
+    with torch.inference_mode():
+        states = model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
+        return torch.nn.functional.normalize(states.sum(dim=1)).numpy()
+
+
+@cache
+def _load() -> tuple[Any, Any]:
+    import transformers
+
+    from sightcheck.core.sections.policy import ModelParams
+    from sightcheck.models.backbone import model_folder
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    folder = model_folder(ModelParams(name=MODEL))
+    return transformers.AutoTokenizer.from_pretrained(folder), transformers.AutoModel.from_pretrained(folder)
