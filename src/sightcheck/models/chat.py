@@ -41,6 +41,16 @@ class Prompt:
     def next_position(self) -> int:
         return int(self.positions.max(initial=-1)) + 1
 
+    def features(self, span: slice) -> list[Tensor]:
+        """For the picture slots among these tokens, in order: each slots x depth x width."""
+        start, stop = ((self.tokens[:end] < 0).sum() for end in (span.start, span.stop))
+        parts = []
+        for picture, (rows, columns) in zip(self.pictures, self.grids, strict=True):
+            if max(start, 0) < min(stop, rows * columns):
+                parts.append(picture.features().flatten(0, 1)[max(start, 0) : stop])
+            start, stop = start - rows * columns, stop - rows * columns
+        return parts
+
     def then(self, tokens: Sequence[int]) -> "Prompt":
         return self.joined(tokens, np.tile(np.arange(len(tokens)), (3, 1)))
 
@@ -56,14 +66,19 @@ EMPTY = Prompt(np.zeros(0, np.int64), np.zeros((3, 0), np.int64), ())
 
 
 class Chat:
-    """Builds one-turn prompts, with pictures at one size.
+    """Builds prompts, with pictures at one size.
 
     `features` are always those of `family`, which is frozen. Prompts show them, unless `learner` is given:
     a copy of that family whose vision tower is being trained.
     """
 
     def __init__(
-        self, family: Family, picture_size: int, cache: Path | None, learner: Family | None = None
+        self,
+        family: Family,
+        picture_size: int,
+        cache: Path | None,
+        learner: Family | None = None,
+        disk_bytes: int | None = None,
     ) -> None:
         self.family = family
         self._learner = learner
@@ -75,8 +90,8 @@ class Chat:
         backend = self._tokenizer.backend_tokenizer
         self._plain = Tokenizer(backend.model)
         self._plain.normalizer, self._plain.pre_tokenizer = backend.normalizer, backend.pre_tokenizer
-        recipe = f"picture tokens 1 {family.backbone.fingerprint} {picture_size}"
-        self.features = FeatureCache(self._encode, recipe, cache, batch_size=1)
+        recipe = f"picture tokens 1 {family.backbone.fingerprint} {family.processor_settings(picture_size)}"
+        self.features = FeatureCache(self._encode, recipe, cache, batch_size=1, disk_bytes=disk_bytes)
 
         markup = family.markup
         (self.end_token,) = self._markup(markup.end_of_turn)
@@ -100,11 +115,8 @@ class Chat:
         markup = self.family.markup
         system = markup.system.format(instruction) if instruction else ""
         prompt = EMPTY.then(self._markup(markup.start + system + markup.user))
-        for shown in map(self._shown, pictures):
-            positions = self.family.picture_positions(shown.grid)
-            slots = [-1 - int(shown.key[:15], 16)] * positions.shape[1]
-            prompt = prompt.then(self._markup(markup.picture_open)).joined(slots, positions, shown)
-            prompt = prompt.then(self._markup(markup.picture_close))
+        for picture in pictures:
+            prompt = self._with_picture(prompt, picture)
         prompt = prompt.then(self.tokens(text) + self._markup(markup.end_of_turn + markup.assistant))
         needed, limit = len(prompt.tokens) + room, self.family.language_model.config.max_position_embeddings
         if needed > limit:
@@ -112,6 +124,14 @@ class Chat:
                 f"{len(pictures)} pictures, {text[:60]!r} and the answer need {needed:,} tokens, but the "
                 f"model reads {limit:,}. Use fewer pictures or words, or a lower policy.picture_size."
             )
+        return prompt
+
+    def from_template(self, text: str, pictures: Sequence[Picture]) -> Prompt:
+        """`text` is what the model's chat template wrote: markup, with a placeholder for each picture."""
+        first, *pieces = text.split(self.family.markup.placeholder)
+        prompt = EMPTY.then(self._markup(first))
+        for picture, piece in zip(pictures, pieces, strict=True):
+            prompt = self._with_picture(prompt, picture).then(self._markup(piece))
         return prompt
 
     def as_read(self, prompt: Prompt) -> list[int]:
@@ -136,6 +156,13 @@ class Chat:
             return
         for picture in track(pictures, "Reading pictures"):
             self._shown(picture)
+
+    def _with_picture(self, prompt: Prompt, picture: Picture) -> Prompt:
+        shown, markup = self._shown(picture), self.family.markup
+        positions = self.family.picture_positions(shown.grid)
+        slots = [-1 - int(shown.key[:15], 16)] * positions.shape[1]
+        prompt = prompt.then(self._markup(markup.picture_open)).joined(slots, positions, shown)
+        return prompt.then(self._markup(markup.picture_close))
 
     def _shown(self, picture: Picture) -> Shown:
         key = self.features.key(picture)

@@ -21,6 +21,7 @@ class Message:
 
 Conversation = Sequence[Message]
 Schema = Mapping[str, Any]  # a JSON Schema
+Schemas = Schema | Sequence[Schema | None] | None  # for all conversations, or for each
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,8 @@ class Completion:
     cut_off: bool  # at the token limit; it is still the model's answer
     prompt_tokens: int  # both are 0 from a server that does not count
     completion_tokens: int
+    image_tokens: int = 0  # those of the prompt that are pictures; few servers count them
+    fault: str = ""  # how the text breaks its schema, which only an endpoint's can
 
 
 class ChatModel(Protocol):
@@ -37,12 +40,22 @@ class ChatModel(Protocol):
     identity: dict[str, str]  # what decides its answers; it holds no secret
 
     def complete(
-        self, conversations: Sequence[Conversation], max_tokens: int, schema: Schema | None = None
+        self, conversations: Sequence[Conversation], max_tokens: int, schema: Schemas = None
     ) -> list[Completion]:
         """The greedy reply to each, in order, or a SampleError.
 
-        Only some endpoints hold a reply to `schema`, so the prompt must ask for it too.
+        A reply is held to `schema`, except at some endpoints. No model sees it, so the prompt must ask too.
         """
+
+    def chance_of_yes(self, conversations: Sequence[Conversation]) -> list[tuple[float, Completion]]:
+        """How likely each reply is to start with yes rather than no, and what asking cost.
+
+        An endpoint without log-probabilities gives 1 or 0 by its word, and 0.5 if it says neither.
+        """
+
+
+def each_schema(schema: Schemas, count: int) -> Sequence[Schema | None]:
+    return schema if isinstance(schema, Sequence) else [schema] * count
 
 
 def as_parts(message: Message, show: Callable[[Picture], dict[str, Any]]) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import rms_norm
 from torch.utils.checkpoint import checkpoint
 
 from sightcheck.models.chat import Shown
@@ -29,6 +30,15 @@ class Decoder:
         return self.family.backbone.model.device
 
     @property
+    def on_gpu(self) -> bool:
+        return self.device.type == "cuda"
+
+    @property
+    def queries_per_key(self) -> int:
+        """Query heads that share one head of keys and values."""
+        return self.family.language_model.layers[0].self_attn.num_key_value_groups
+
+    @property
     def output_weights(self) -> Tensor:
         """Vocabulary x width."""
         return self.family.backbone.model.lm_head.weight
@@ -48,6 +58,15 @@ class Decoder:
             return attention(queries, keys, values)
 
         positions = torch.from_numpy(tree.positions).to(self.device)
+        return self._run(hidden, positions, attend, {n: (slots, added) for n, added in enumerate(deeper)})
+
+    def extend(self, tokens: Tensor, positions: Tensor, features: Sequence[Tensor], attend: Attend) -> Tensor:
+        """As `step`, for tokens that may be picture slots. `features` fill those: slots x depth x width."""
+        hidden = self.family.language_model.embed_tokens(tokens.clamp(min=0))
+        if not features:
+            return self._run(hidden, positions, attend, {})
+        slots = (tokens < 0).nonzero()[:, 0]
+        hidden[slots], *deeper = torch.cat(list(features)).to(self.device).unbind(1)
         return self._run(hidden, positions, attend, {n: (slots, added) for n, added in enumerate(deeper)})
 
     def step(self, tokens: Tensor, positions: Tensor, attend: Attend) -> Tensor:
@@ -77,7 +96,7 @@ class Decoder:
             hidden = self._call(partial(self._layer, layer, rotate, partial(attend, number)), hidden)
             if number in additions:
                 hidden = hidden.index_add(0, *additions[number])
-        return self.family.language_model.norm(hidden)
+        return _normalise(self.family.language_model.norm, hidden)
 
     def _layer(
         self,
@@ -87,15 +106,22 @@ class Decoder:
         hidden: Tensor,
     ) -> Tensor:
         attention, mlp = layer.self_attn, layer.mlp
-        normed = layer.input_layernorm(hidden)
+        normed = _normalise(layer.input_layernorm, hidden)
         queries, keys, values = (
             self.project(linear, normed).unflatten(1, (-1, attention.head_dim))
             for linear in (attention.q_proj, attention.k_proj, attention.v_proj)
         )
         if hasattr(attention, "q_norm"):
-            queries, keys = attention.q_norm(queries), attention.k_norm(keys)
+            queries, keys = _normalise(attention.q_norm, queries), _normalise(attention.k_norm, keys)
         mixed = attend(rotate(queries), rotate(keys), values)
         hidden = hidden + self.project(attention.o_proj, mixed.flatten(1))
-        normed = layer.post_attention_layernorm(hidden)
+        normed = _normalise(layer.post_attention_layernorm, hidden)
         gated = mlp.act_fn(self.project(mlp.gate_proj, normed)) * self.project(mlp.up_proj, normed)
         return hidden + self.project(mlp.down_proj, gated)
+
+
+def _normalise(norm: Any, states: Tensor) -> Tensor:
+    """On a GPU, PyTorch's own is one kernel, where transformers' is eight."""
+    if states.is_cuda:
+        return rms_norm(states, norm.weight.shape, norm.weight, norm.variance_epsilon)
+    return norm(states)

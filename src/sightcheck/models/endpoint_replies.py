@@ -1,11 +1,13 @@
 """Tell an endpoint's answer from a failure that came with status 200."""
 
 import json
+import math
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from sightcheck.models.conversation import Completion
+from sightcheck.models.yes_no import LEAST_MASS
 
 # The server gave up, so any text is a fragment.
 BROKEN_OFF = ("error", "abort")
@@ -27,7 +29,12 @@ class _Choice(BaseModel):
     error: Any = None
 
 
+class _Details(BaseModel):
+    image_tokens: int | None = None
+
+
 class _Usage(BaseModel):
+    prompt_tokens_details: _Details | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
@@ -57,4 +64,19 @@ def read_reply(data: bytes) -> Completion | None:
     if not text and not cut_off and (content is None or choice.finish_reason != "stop"):
         return None
     whole = text.encode(errors="replace").decode()
-    return Completion(whole, cut_off, usage.prompt_tokens or 0, usage.completion_tokens or 0)
+    seen = (usage.prompt_tokens_details or _Details()).image_tokens
+    return Completion(whole, cut_off, usage.prompt_tokens or 0, usage.completion_tokens or 0, seen or 0)
+
+
+def read_yes_chance(data: bytes) -> float | None:
+    """Yes against no among the likeliest first tokens. None if they are not given, or hold neither."""
+    masses = {"yes": 0.0, "no": 0.0}
+    try:
+        first = json.loads(data.decode(errors="replace"))["choices"][0]["logprobs"]["content"][0]
+        for option in first["top_logprobs"]:
+            if (word := option["token"].strip().lower()) in masses:
+                masses[word] += math.exp(option["logprob"])
+    except (LookupError, TypeError, AttributeError, OverflowError):
+        return None
+    total = sum(masses.values())
+    return masses["yes"] / total if total > LEAST_MASS else None

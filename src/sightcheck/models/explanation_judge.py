@@ -48,16 +48,12 @@ def open_judge(name: str, base_url: str | None = None, at_once: int | None = Non
     if base_url is None and "://" not in name and _is_encoder_decoder(name):
         return _encoder_decoder(name, size)
     model = open_chat_model(name, base_url, "judge", at_once if base_url else size)
-    chances = partial(written_chances, model)
-    if base_url is None:
-        from sightcheck.models.local import LocalModel
 
-        assert isinstance(model, LocalModel)
+    def graded(questions: Sequence[str]) -> list[float]:
+        conversations = [[Message("user", [question])] for question in questions]
+        return [chance for chance, _ in model.chance_of_yes(conversations)]
 
-        def first_logits(questions: Sequence[str]) -> Tensor:
-            return model.first_logits([[Message("user", [question])] for question in questions])
-
-        chances = partial(first_token_chances, name, first_logits, model.tokenizer, size)
+    chances = partial(written_chances, model) if base_url else graded
     return ExplanationJudge(model.identity, _same_error, chances, model.batch_size, model.concurrency)
 
 

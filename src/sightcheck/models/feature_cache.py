@@ -1,7 +1,9 @@
 """Encode a picture once: features of a frozen vision tower, kept in memory and on disk."""
 
 import hashlib
+import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from cachetools import LRUCache
@@ -17,7 +19,11 @@ MEMORY_BYTES = 1 << 30
 
 
 class FeatureCache:
-    """`recipe` must name all that the features depend on besides the picture, the weights included."""
+    """`recipe` must name all that the features depend on besides the picture, the weights included.
+
+    With `disk_bytes`, `folder` is a convenience: the longest unused files of any recipe make room in it,
+    and where it cannot be written, features stay in memory.
+    """
 
     def __init__(
         self,
@@ -26,7 +32,9 @@ class FeatureCache:
         folder: Path | None,
         batch_size: int = 4,
         memory_bytes: int = MEMORY_BYTES,
+        disk_bytes: int | None = None,
     ) -> None:
+        self._disk_bytes, self._disk_room = disk_bytes, 0
         self._encode = encode
         self._batch_size = batch_size
         self._folder = folder and folder / hashlib.sha256(recipe.encode()).hexdigest()[:16]
@@ -70,16 +78,37 @@ class FeatureCache:
         return key in self._memory or (file is not None and file.exists())
 
     def _recall(self, key: str) -> Tensor | None:
-        if key not in self._memory and (file := self._file(key)):
-            try:
-                self._memory[key] = load(file.read_bytes())["features"]
-            except (FileNotFoundError, SafetensorError):
-                return None
-        return self._memory.get(key)
+        if key in self._memory or not (file := self._file(key)):
+            return self._memory.get(key)
+        try:
+            features = load(file.read_bytes())["features"]
+        except (OSError, SafetensorError):
+            return None
+        with suppress(OSError):
+            os.utime(file)  # marks it as used
+        return self._remember(key, features)
+
+    def _remember(self, key: str, features: Tensor) -> Tensor:
+        if features.nbytes <= self._memory.maxsize:
+            self._memory[key] = features
+        return features
 
     def _keep(self, key: str, features: Tensor) -> Tensor:
-        self._memory[key] = features
         if file := self._file(key):
-            with atomic_file(file) as draft:
-                save_file({"features": features}, draft)
-        return features
+            with suppress(*((OSError, SafetensorError) if self._disk_bytes else ())):
+                with atomic_file(file) as draft:
+                    save_file({"features": features}, draft)
+                self._disk_room -= file.stat().st_size
+                if self._disk_bytes and self._disk_room < 0:
+                    self._disk_room = _trim(file.parents[1], self._disk_bytes)
+        return self._remember(key, features)
+
+
+def _trim(folder: Path, most_bytes: int) -> int:
+    """Free a tenth of the room, so that the folder is seldom listed, and say how many bytes that is."""
+    files = {file: file.stat() for file in folder.glob("*/*.safetensors")}
+    spare, total = most_bytes // 10, 0
+    for file in sorted(files, key=lambda file: files[file].st_mtime_ns, reverse=True):
+        if (total := total + files[file].st_size) > most_bytes - spare:
+            file.unlink(missing_ok=True)
+    return spare

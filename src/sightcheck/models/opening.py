@@ -7,7 +7,8 @@ from sightcheck.models.conversation import ChatModel
 from sightcheck.models.endpoint import Endpoint
 
 Role = Literal["model", "verifier", "judge", "planner"]
-REQUESTS, BATCH_SIZE, MOST_AT_ONCE = 8, 4, 1024
+REQUESTS, BATCH_SIZE, MOST_AT_ONCE = 8, 8, 1024
+SMALLEST_PICTURE = 64
 TIMEOUT = 300.0
 
 
@@ -17,8 +18,16 @@ def open_chat_model(
     role: Role = "model",
     at_once: int | None = None,
     timeout: float = TIMEOUT,
+    picture_size: int | None = None,
+    disk_cache: bool = True,
 ) -> ChatModel:
-    """`at_once` is the number of requests at an endpoint, or the size of a local model's batch."""
+    """`at_once` is the number of requests at an endpoint, or the size of a local model's batch.
+
+    A picture is scaled down to about `picture_size` pixels a side. Without it, the model's own size holds.
+    With `disk_cache`, a local model keeps pictures' features in the user's cache folder.
+    """
+    if picture_size is not None and picture_size < SMALLEST_PICTURE:
+        raise InputError(f"A picture size of {picture_size}: give at least {SMALLEST_PICTURE} pixels.")
     if at_once is not None and not 1 <= at_once <= MOST_AT_ONCE:
         raise InputError(f"{at_once} samples at once: give a number from 1 to {MOST_AT_ONCE}.")
     if not 0 < timeout <= 86_400:
@@ -26,7 +35,8 @@ def open_chat_model(
     if "://" in name:  # not quoted, since it may hold a password
         raise InputError(f"The {role}'s name is an address. Give the name and the address apart.")
     if base_url is not None:
-        return Endpoint(name, base_url, f"SIGHTCHECK_{role.upper()}_API_KEY", at_once or REQUESTS, timeout)
+        key_variable = f"SIGHTCHECK_{role.upper()}_API_KEY"
+        return Endpoint(name, base_url, key_variable, at_once or REQUESTS, timeout, picture_size)
     from sightcheck.models.local import LocalModel  # imports torch
 
-    return LocalModel(name, at_once or BATCH_SIZE)
+    return LocalModel(name, at_once or BATCH_SIZE, picture_size, disk_cache)

@@ -1,15 +1,16 @@
 """How likely a model is to answer a question with yes."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
-
-import torch
-from torch import Tensor
+from collections.abc import Callable, Sequence, Sized
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sightcheck.core.errors import SampleError
 from sightcheck.models.conversation import ChatModel, Conversation, Message
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Asked = TypeVar("Asked", bound=Sized)
 ROOM_TO_THINK = 4096  # tokens
 LEAST_MASS = 1e-3  # on yes and no together; below it, their odds say nothing
 _VERDICT = re.compile(r"\W*(?:answer\W*)?(yes|no)\b", re.IGNORECASE)
@@ -21,24 +22,31 @@ def written_chances(model: ChatModel, questions: Sequence[str]) -> list[float]:
 
 
 def says_yes(model: ChatModel, conversations: Sequence[Conversation]) -> list[bool]:
-    """By each reply's first word after any thought."""
     said = []
     for reply in model.complete(conversations, ROOM_TO_THINK):
-        if not (verdict := _VERDICT.match(reply.text.rpartition("</think>")[2])):
+        if (verdict := first_word(reply.text)) is None:
             fault = "was cut off before its yes or no" if reply.cut_off else "does not start with yes or no"
             raise SampleError(f"{model.identity['name']}: the judge's reply {fault}: {reply.text[:80]!r}")
-        said.append(verdict[1].lower() == "yes")
+        said.append(verdict)
     return said
+
+
+def first_word(reply: str) -> bool | None:
+    """Whether it is yes or no, after any thought."""
+    verdict = _VERDICT.match(reply.rpartition("</think>")[2])
+    return verdict[1].lower() == "yes" if verdict else None
 
 
 def first_token_chances(
     name: str,
-    first_logits: Callable[[Sequence[str]], Tensor],
+    first_logits: Callable[[Sequence[Asked]], "Tensor"],
     tokenizer: Any,
     batch_size: int,
-    questions: Sequence[str],
+    questions: Sequence[Asked],
 ) -> list[float]:
     """Yes against no as the reply's first token. It takes one pass, and grades what a small model blurs."""
+    import torch  # an endpoint needs none
+
     yes, no = _first_tokens(tokenizer, "yes"), _first_tokens(tokenizer, "no")
     sides = sorted(yes - no), sorted(no - yes)  # a lone space could start either
     masses = torch.zeros(len(questions), 2)
@@ -49,12 +57,10 @@ def first_token_chances(
         try:
             log_probs = first_logits([questions[at] for at in batch]).float().log_softmax(dim=1).cpu()
         except torch.OutOfMemoryError:
-            raise SampleError(
-                f"{name}: the GPU has no room for the judge. Serve it at an endpoint."
-            ) from None
+            raise SampleError(f"{name}: the GPU has no room for it. Serve it at an endpoint.") from None
         masses[batch] = torch.stack([log_probs[:, tokens].logsumexp(dim=1) for tokens in sides], dim=1)
-    if not masses.exp().sum(dim=1).max() > LEAST_MASS:  # a NaN fails too
-        raise SampleError(f"{name}: the judge does not start its replies with yes or no. Name another.", True)
+    if questions and not masses.exp().sum(dim=1).max() > LEAST_MASS:  # a NaN fails too
+        raise SampleError(f"{name}: it does not start its replies with yes or no. Name another model.", True)
     return masses.softmax(dim=1)[:, 0].tolist()
 
 

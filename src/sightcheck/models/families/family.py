@@ -68,6 +68,10 @@ class Family(ABC):
         """With these, the family's processor in transformers treats a picture as `encode` does."""
 
     @abstractmethod
+    def follow(self, image_processor: Any) -> int:
+        """Take up the settings that a model ships for its processor, and give their picture size."""
+
+    @abstractmethod
     def encode(self, picture: Picture, size: int) -> Tensor:
         """Rows x columns x depth x width. Depth 0 is the tokens; depth n is added after the nth layer."""
 

@@ -1,5 +1,6 @@
 """What Qwen's families share: pictures that keep their shape, and positions in time, height and width."""
 
+import math
 from abc import abstractmethod
 from typing import Any
 
@@ -31,6 +32,7 @@ class Qwen(Family):
     image_processor = "Qwen2VLImageProcessor"
     pixel_mean: tuple[float, float, float]
     pixel_std: tuple[float, float, float]
+    _least_area = 0  # in pixels; a smaller picture is scaled up
 
     @property
     def language_model(self) -> Any:
@@ -58,14 +60,20 @@ class Qwen(Family):
 
     def processor_settings(self, size: int) -> dict[str, Any]:
         vision = self.backbone.model.config.vision_config
+        least = min(self._least_area, size**2) or (2 * self.pixels_per_token) ** 2
         return {
-            "size": {"shortest_edge": (2 * self.pixels_per_token) ** 2, "longest_edge": size**2},
+            "size": {"shortest_edge": least, "longest_edge": size**2},
             "patch_size": vision.patch_size,
             "merge_size": vision.spatial_merge_size,
             "temporal_patch_size": vision.temporal_patch_size,
             "image_mean": self.pixel_mean,
             "image_std": self.pixel_std,
         }
+
+    def follow(self, image_processor: Any) -> int:
+        self.pixel_mean, self.pixel_std = image_processor.image_mean, image_processor.image_std
+        self._least_area = image_processor.size["shortest_edge"]
+        return math.ceil(image_processor.size["longest_edge"] ** 0.5)
 
     def encode(self, picture: Picture, size: int) -> Tensor:
         from transformers import Qwen2VLImageProcessorPil

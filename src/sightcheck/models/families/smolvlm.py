@@ -48,6 +48,9 @@ class SmolVLM(Family):
             "image_seq_len": (size // self.pixels_per_token) ** 2,
         }
 
+    def follow(self, image_processor: Any) -> int:
+        return image_processor.max_image_size["longest_edge"]
+
     def encode(self, picture: Picture, size: int) -> Tensor:
         model = self.backbone.model.model
         patches = model.vision_model(self.backbone.pixels(picture, size)[None]).last_hidden_state

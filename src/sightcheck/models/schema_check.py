@@ -1,0 +1,33 @@
+"""An endpoint's reply against its schema, since some servers ignore `response_format`, or parts of it."""
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from sightcheck.models.conversation import Schema
+
+# Hosted services differ in which of these they take. Types and enums hold without them.
+BOUNDS = ("minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum")
+
+
+def fault_of(text: str, schema: Schema) -> str:
+    """Empty if the text, after any thought, is JSON that fits."""
+    from jsonschema import Draft202012Validator  # slow to import
+    from jsonschema.exceptions import best_match
+
+    try:
+        value = json.loads(text if text.lstrip().startswith("{") else text.rpartition("</think>")[2])
+        error = best_match(Draft202012Validator(schema).iter_errors(value))
+    except (ValueError, RecursionError):
+        return "It is not JSON."
+    return f"{error.json_path}: {error.message}"[:300] if error else ""
+
+
+def without(bounds: Collection[str], schema: Any) -> Any:
+    if isinstance(schema, Mapping):
+        return {
+            key: without(bounds, value)
+            for key, value in schema.items()
+            if key not in bounds or isinstance(value, Mapping)  # a property may have such a name
+        }
+    return [without(bounds, item) for item in schema] if isinstance(schema, list) else schema
