@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+AROUND_A_POINT = 0.1
+
 
 @dataclass(frozen=True, slots=True)
 class Box:
@@ -73,6 +75,21 @@ class Line:
 
 Region = Box | Point | Line
 RegionKind = Literal["box", "point", "line", "text"]  # text: an explanation stands in for regions
+
+
+def as_box(region: Region) -> Box:
+    """A point, or a level or upright line, has no extent of its own, so it is given some."""
+    if isinstance(region, Box):
+        return region
+    if isinstance(region, Point):
+        region = Line(region.x, region.y, region.x, region.y)
+    box, centre = region.bounds, region.bounds.centre
+    return Box(
+        max(0, min(box.x0, centre.x - AROUND_A_POINT)),
+        max(0, min(box.y0, centre.y - AROUND_A_POINT)),
+        min(1, max(box.x1, centre.x + AROUND_A_POINT)),
+        min(1, max(box.y1, centre.y + AROUND_A_POINT)),
+    )
 
 
 def iou(first: Box, second: Box) -> float:

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, Field, ValidationError
 
 from sightcheck.core.errors import InputError
+from sightcheck.inspection.scales import Rating, Scale
+from sightcheck.models.conversation import Completion
 
 TRACES = "traces"
 
@@ -14,7 +16,6 @@ METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "emvr"
 Action = Literal["MOVE", "COMPARE", "REASON", "RESPOND"]
 Status = Literal["running", "answered", "no answer", "cancelled", "model failed", "verifier failed"]
-Rating = int | None
 
 
 class Check(BaseModel):
@@ -25,6 +26,7 @@ class Check(BaseModel):
     ok: bool
     confidence: float  # that this verdict is right
     boxes: list[tuple[float, float, float, float]] = []  # what it disputes, in fractions of the photo
+    notice: str | None = None  # why the verdict is not a trained verifier's own
 
 
 class Turn(BaseModel):
@@ -36,9 +38,16 @@ class Turn(BaseModel):
     checks: list[Check] = []  # of a RESPOND's citations
     fault: str | None = None  # what was wrong with the reply
     invented: list[str] = []  # names that it cited but was never shown; they are dropped
-    image_tokens: int = 0
+    showings: int = 0  # pictures in this turn's prompts
+    image_tokens: int = 0  # 0 from a server that does not count them
     prompt_tokens: int = 0
     completion_tokens: int = 0
+
+    def charge(self, completion: Completion, showings: int) -> None:
+        self.showings += showings
+        self.image_tokens += completion.image_tokens
+        self.prompt_tokens += completion.prompt_tokens
+        self.completion_tokens += completion.completion_tokens
 
 
 class Setup(BaseModel):
@@ -47,8 +56,10 @@ class Setup(BaseModel):
     question: str
     method: Method
     models: dict[str, dict[str, str]]  # by role: "model", and "verifier" when citations are checked
-    photos: str  # a digest of their names and content
-    scale: str
+    source: str  # the name of the folder or report
+    photos: str  # a digest of their names, their content and their graph
+    scale: Scale
+    small: bool = False  # the model is one, so the harness leads its search
     constrained: bool = True
 
 
@@ -61,10 +72,10 @@ class Trace(BaseModel):
     error: str | None = None  # why a model failed, when the status says that one did
     turns: list[Turn] = []
     answer: str = ""
-    rating: Rating = None
+    rating: Rating | None = None
     meaning: str | None = None  # of the rating, on its scale
     citations: list[str] = []
-    supported: bool | None = None  # None when citations exist and were not checked
+    supported: bool | None = False  # None when there are citations, and no verifier checked them
     notices: list[str] = []
     # Reduced copies of the photos that the turns name, relative to the folder.
     pictures: dict[str, Annotated[str, Field(pattern=r"^photos/[0-9a-f]+\.jpg$")]] = {}
@@ -74,13 +85,21 @@ class Trace(BaseModel):
         return self.setup.models["model"]["name"]
 
     @property
+    def scale(self) -> Scale:
+        return self.setup.scale
+
+    @property
     def image_tokens(self) -> int:
         return sum(turn.image_tokens for turn in self.turns)
 
     @property
+    def showings(self) -> int:
+        return sum(turn.showings for turn in self.turns)
+
+    @property
     def malformed(self) -> int:
-        """Replies that were no legal action."""
-        return sum(turn.action is None for turn in self.turns)
+        """Replies that broke their schema. Some could still be used, without the names that they invented."""
+        return sum(turn.fault is not None for turn in self.turns)
 
     @property
     def invented(self) -> int:

@@ -2,27 +2,11 @@
 
 from collections.abc import Sequence
 
-from sightcheck.core.regions import Box, Line, Point, Region
+from sightcheck.core.regions import Box
 
 Pixels = tuple[int, int, int, int]  # x0, y0, x1, y1 in the upright picture, the ends excluded
 
 MARGIN = 0.02  # a tight box would leave the rim of a thing behind
-AROUND_A_POINT = 0.1
-
-
-def as_box(region: Region) -> Box:
-    """A point, or a level or upright line, has no extent of its own, so it is given some."""
-    if isinstance(region, Box):
-        return region
-    if isinstance(region, Point):
-        region = Line(region.x, region.y, region.x, region.y)
-    box, centre = region.bounds, region.bounds.centre
-    return Box(
-        max(0, min(box.x0, centre.x - AROUND_A_POINT)),
-        max(0, min(box.y0, centre.y - AROUND_A_POINT)),
-        min(1, max(box.x1, centre.x + AROUND_A_POINT)),
-        min(1, max(box.y1, centre.y + AROUND_A_POINT)),
-    )
 
 
 def with_margin(box: Box, spared: Sequence[Box]) -> Box:

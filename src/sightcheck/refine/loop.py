@@ -10,6 +10,7 @@ from typing import cast, get_args
 from PIL import Image
 
 from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.model_names import shareable_identity
 from sightcheck.core.pictures import Upload
 from sightcheck.core.progress import say
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS
@@ -81,7 +82,7 @@ def refine(
         image=form.digest(given) if given and out is not None else None,
         strategy=cast(Strategy, strategy),
         seed=seed,
-        models={role: _identity(models[role]) for role in roles},
+        models={role: shareable_identity(models[role]) for role in roles},
     )
     with nullcontext() if out is None else open_folder(Path(out), form) as folder:
         trace = _trace(folder, setup, 0 if strategy == "none" else rounds)
@@ -155,12 +156,3 @@ def _conduct(run: Run, given: Image.Image | None) -> None:
         raise
     finally:
         run.save()
-
-
-def _identity(model: object) -> dict[str, str]:
-    """A folder goes by its name alone, so that a trace can be shared and moved."""
-    identity = getattr(model, "identity", {"name": type(model).__name__})
-    return {
-        key: Path(text).name if (text := str(value)).startswith("/") else text
-        for key, value in identity.items()
-    }

@@ -6,7 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from sightcheck.core.errors import InputError
-from sightcheck.refine.areas import Pixels, as_box, fractions_of, pixels_of
+from sightcheck.core.regions import as_box
+from sightcheck.refine.areas import Pixels, fractions_of, pixels_of
 from sightcheck.refine.roles import Edit
 from sightcheck.verifier.verdict import Verdict
 
