@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, scaled_dot_product_attention
 
+from sightcheck.core.errors import SampleError
 from sightcheck.models.chat import Prompt
 from sightcheck.models.decoder import Decoder
 from sightcheck.models.prefix_cache import PrefixCache
@@ -94,8 +95,8 @@ class Batcher:
 
     def _admit(self) -> None:
         with self._turn:
-            waiting = self._waiting = [job for job in self._waiting if not job.finished]
-            waiting = [job for job in waiting if all(job is not row.job for row in self._rows)]
+            self._waiting = [job for job in self._waiting if not job.finished]
+            waiting = [job for job in self._waiting if all(job is not row.job for row in self._rows)]
         for job in waiting:
             if len(self._rows) >= self._most_rows:
                 return
@@ -125,8 +126,9 @@ class Batcher:
         positions = np.concatenate([text.positions[:, span] for text, span in pieces], axis=1)
         features = [part for text, span in pieces for part in text.features(span)]
         attention = _Attention([row.states for row in rows], spans)
-        inputs = (torch.from_numpy(array).to(device) for array in (tokens, positions))
-        hidden = self._decoder.extend(next(inputs), next(inputs), features, attention)
+        hidden = self._decoder.extend(
+            torch.from_numpy(tokens).to(device), torch.from_numpy(positions).to(device), features, attention
+        )
         due = []
         for row, (text, span), states in zip(rows, pieces, hidden.split(attention.counts), strict=True):
             was_in_prompt, row.read = row.in_prompt, span.stop
@@ -145,7 +147,9 @@ class Batcher:
                 self._add(row, among[linear(state, weights[among]).argmax()])
             else:
                 wide.append((row, state, among))
-        all_logits = linear(torch.stack([state for _, state, _ in wide]), weights) if wide else []
+        if not wide:
+            return
+        all_logits = linear(torch.stack([state for _, state, _ in wide]), weights)
         for (row, _, among), logits in zip(wide, all_logits, strict=True):
             if row.job.reply:
                 self._add(row, logits.argmax() if among is None else among[logits[among].argmax()])
@@ -154,7 +158,11 @@ class Batcher:
 
     def _add(self, row: _Row, token: Tensor) -> None:
         assert row.job.reply
-        row.job.reply.add(int(token))
+        try:
+            row.job.reply.add(int(token))
+        except SampleError as error:  # its schema's fault, so the other rows go on
+            row.job.error, row.job.finished = error, True
+            return
         if row.job.reply.done:
             # The next turn of a conversation starts with this reply.
             self._prefixes.keep(row.written.tokens[: row.read], row.states)

@@ -63,8 +63,8 @@ class ConstrainedReply:
 
     def add(self, token: int) -> None:
         """The model's choice, and all that the schema then forces."""
-        if token in self._grammars.vocabulary.eos_tokens:  # after a number that is the whole reply
-            self._limit = len(self.tokens)
+        if self._matcher.is_accepting() and token in self._grammars.vocabulary.eos_tokens:
+            self._limit = len(self.tokens)  # only a bare number can be whole and still go on
             return
         count, could_close = len(self.tokens), self._in_text()
         self._take([token])

@@ -106,7 +106,7 @@ class Endpoint:
 
         def read(response: Any) -> tuple[Completion, float | None] | None:
             reply = read_reply(response.data) if response.status == 200 else None
-            return reply and (reply, read_yes_chance(response.data) if odds else None)
+            return (reply, read_yes_chance(response.data) if odds else None) if reply else None
 
         try:
             answer = self._caller.ask(Call(ROUTE, body, read, self._adapt))

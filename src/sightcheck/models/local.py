@@ -50,7 +50,9 @@ class LocalModel:
         self.batch_size, self.identity = batch_size, {"name": name, "weights": backbone.fingerprint}
         self._name, self._text_config = name, config.get_text_config()
 
-        self.tokenizer = self._processor.tokenizer if self._sees else self._processor
+        self.tokenizer = (
+            backbone.tokenizer
+        )  # not the processor's, whose padding another thread may be setting
         ends = backbone.model.generation_config.eos_token_id
         self._ends = sorted(
             {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
