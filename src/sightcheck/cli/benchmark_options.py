@@ -6,19 +6,26 @@ from typing import Annotated
 import typer
 
 BenchmarkArgument = Annotated[
-    str, typer.Argument(metavar="BENCHMARK", help="viverbench, refcoco, verifier or refine.")
+    str, typer.Argument(metavar="BENCHMARK", help="viverbench, refcoco, verifier, refine or inspection.")
 ]
 SeedOption = Annotated[int, typer.Option(min=0, metavar="N", help="Of generated cases and pictures.")]
 SplitOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Default: val for refcoco, test for verifier.")
+    str | None, typer.Option(metavar="NAME", help="Default: val for refcoco, test for the others.")
 ]
 JudgeOption = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="A model that judges viverbench's explanations, or refine's pictures."),
+    typer.Option(metavar="NAME", help="A model that judges explanations, pictures, answers and citations."),
 ]
 JudgeUrlOption = Annotated[str | None, typer.Option(metavar="URL", help="The judge's endpoint.")]
 ObjectsOption = Annotated[
     int | None, typer.Option(metavar="N", help="refine: in each generated prompt. Default: 2 to 6 in turn.")
+]
+MethodOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="One of inspect's, or the baseline random or nearest. Default: emvr."),
+]
+CiteOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Photos that a baseline of inspection cites.")
 ]
 
 ModelOption = Annotated[
@@ -26,7 +33,7 @@ ModelOption = Annotated[
     typer.Option(
         metavar="NAME",
         help="A folder, models:/..., a hub id or an endpoint's name. Default: models/verifier. "
-        "For refine, the image model. Default: the painter.",
+        "For refine, the image model. Default: the painter. For inspection, default: SmolVLM.",
     ),
 ]
 BaseUrlOption = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint.")]

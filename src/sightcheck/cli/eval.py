@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from sightcheck.cli import benchmark_options as own
+from sightcheck.cli import inspect_options as inspect
 from sightcheck.cli import refine_options as refine
+from sightcheck.cli import verifier_options as guarding
 from sightcheck.cli.output import JsonOption, show
 from sightcheck.core.errors import InputError
 from sightcheck.evaluation.benchmarks.options import Options
@@ -31,9 +33,9 @@ def evaluate(
     frame: own.FrameOption = None,
     instruction: own.InstructionOption = None,
     # The verifier that guards an agent
-    verifier: refine.VerifierOption = None,
-    verifier_url: refine.VerifierUrlOption = None,
-    verifier_frame: refine.VerifierFrameOption = None,
+    verifier: guarding.VerifierOption = None,
+    verifier_url: guarding.VerifierUrlOption = None,
+    verifier_frame: guarding.VerifierFrameOption = None,
     # refine
     strategy: refine.StrategyOption = None,
     rounds: refine.RoundsOption = None,
@@ -46,6 +48,15 @@ def evaluate(
     guidance: refine.GuidanceOption = None,
     planner: refine.PlannerOption = None,
     planner_url: refine.PlannerUrlOption = None,
+    # inspection
+    method: own.MethodOption = None,
+    scale: inspect.ScaleOption = None,
+    cite: own.CiteOption = None,
+    picture_size: inspect.PictureSizeOption = None,
+    check_citations: inspect.CheckCitationsOption = None,
+    small: inspect.SmallOption = None,
+    fallback: inspect.FallbackOption = None,
+    fallback_url: inspect.FallbackUrlOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a model or an agent on a benchmark, and score it."""

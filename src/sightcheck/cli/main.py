@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 import typer
 
+from sightcheck.cli.agreement import agreement
 from sightcheck.cli.compare import compare
 from sightcheck.cli.data_build import build
+from sightcheck.cli.data_checklist import checklist
+from sightcheck.cli.data_inspections import inspections
 from sightcheck.cli.data_suite import suite
 from sightcheck.cli.data_validate import validate
 from sightcheck.cli.deploy import deploy
@@ -14,6 +17,7 @@ from sightcheck.cli.exits import plain_failures
 from sightcheck.cli.export import export
 from sightcheck.cli.flows.commands import flow, schedule
 from sightcheck.cli.init import init
+from sightcheck.cli.inspect import inspect
 from sightcheck.cli.promote import promote
 from sightcheck.cli.refine import refine
 from sightcheck.cli.releases import releases
@@ -40,9 +44,11 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "run": run,
     "verify": verify,
     "refine": refine,
+    "inspect": inspect,
     "eval": evaluate,
     "score": score,
     "compare": compare,
+    "agreement": agreement,
     "report": report,
     "study": study,
     "export": export,
@@ -56,7 +62,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
 }
 for name, command in COMMANDS.items():
     app.command(name)(command)
-for data_command in (build, validate, suite):
+for data_command in (build, validate, suite, inspections, checklist):
     data.command()(data_command)
 app.add_typer(data, name="data")
 

@@ -13,6 +13,7 @@ from sightcheck.cli.benchmark_options import (
     SeedOption,
     SplitOption,
 )
+from sightcheck.cli.inspect_options import ScaleOption
 from sightcheck.cli.output import JsonOption, show
 from sightcheck.core.errors import InputError
 
@@ -31,6 +32,7 @@ def score(
     seed: SeedOption = 0,
     split: SplitOption = None,
     objects: ObjectsOption = None,
+    scale: ScaleOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions that were made before, or elsewhere."""
@@ -43,6 +45,8 @@ def score(
         raise InputError(
             f"--out {out}: a file or a run is there, which this would overwrite. Name a new folder."
         )
-    options = Options(data=data, seed=seed, split=split, objects=objects, judge=judge, judge_url=judge_url)
+    options = Options(
+        data=data, seed=seed, split=split, objects=objects, judge=judge, judge_url=judge_url, scale=scale
+    )
     fields = find_benchmark(benchmark, options).score(options, predictions, out).as_json()
     show(result_table(fields), fields, as_json)

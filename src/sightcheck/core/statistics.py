@@ -45,7 +45,26 @@ def paired_figure(
 ) -> Figure:
     """`after` minus `before`, on the same samples. Rates cannot differ by more than 1."""
     figure = difference_figure([new - old for old, new in zip(before, after, strict=True)], groups, slices)
-    if _are_rates([*before, *after]) and figure["low"] is not None and figure["high"] is not None:
+    return _within_one(figure) if _are_rates([*before, *after]) else figure
+
+
+def rank_correlation_figure(first: Sequence[float], second: Sequence[float], groups: Sequence[str]) -> Figure:
+    """Spearman's, with ties at their mean rank."""
+    from scipy.stats import spearmanr
+
+    def correlation(pairs: np.ndarray) -> float:
+        varies = len(pairs) and np.ptp(pairs, axis=0).all()
+        return float(spearmanr(*pairs.T).statistic) if varies else 0.0
+
+    pairs, (_, group, sizes) = np.column_stack([first, second]), np.unique(groups, False, True, True)
+    without = np.array([correlation(pairs[group != each]) for each in range(len(sizes))])
+    effective = sizes.sum() ** 2 / (sizes**2).sum()
+    estimate = _Estimate(correlation(pairs), (len(sizes) - 1) * without.var(), effective)
+    return _within_one(_figure(estimate, _around_difference, len(pairs)))
+
+
+def _within_one(figure: Figure) -> Figure:
+    if figure["low"] is not None and figure["high"] is not None:
         figure["low"], figure["high"] = max(figure["low"], -1.0), min(figure["high"], 1.0)
     return figure
 

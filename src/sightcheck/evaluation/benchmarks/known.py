@@ -17,6 +17,10 @@ OWN_OPTIONS = {
         *("judge", "verifier", "verifier_url", "verifier_frame", "strategy", "rounds", "objects"),
         *("mistake_rate", "editor", "editor_url", "size", "steps", "guidance", "planner", "planner_url"),
     },
+    "inspection": {
+        *("judge", "split", "verifier", "verifier_url", "verifier_frame", "method", "scale", "cite"),
+        *("picture_size", "check_citations", "small", "fallback", "fallback_url"),
+    },
 }
 
 

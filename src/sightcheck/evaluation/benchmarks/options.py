@@ -43,6 +43,15 @@ class Options:
     planner: str | None = None
     planner_url: str | None = None
 
+    method: str | None = None
+    scale: str | None = None
+    cite: int | None = None
+    picture_size: int | None = None
+    check_citations: bool | None = None
+    small: bool | None = None
+    fallback: str | None = None
+    fallback_url: str | None = None
+
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "Options":
         """From the arguments of a command that has every option."""

@@ -8,6 +8,7 @@ from sightcheck.core import paths
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import read_json
 from sightcheck.core.runner_log import SAMPLES, SETUP
+from sightcheck.evaluation.benchmarks.kept_answers import scoring_folder
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import is_logged
 from sightcheck.evaluation.benchmarks.refine_cases import GENERATED_TITLE, load_cases, spread
@@ -62,7 +63,7 @@ def score(options: Options, predictions: Path, out: Path | None) -> Result:
     logged, pictured = is_logged(rows[0][1]), {attempt.case.id for attempt in attempts}
     cases = [case for case in known if case.id in pictured]
     checker = open_checker(cases, options, _verifiers_of(folder) if logged else ())
-    faults = find_faults(attempts, checker, out or Path(f"{predictions.absolute().with_suffix('')}-scored"))
+    faults = find_faults(attempts, checker, scoring_folder(predictions, out))
     result = result_of(title, attempts, faults, [] if logged else [c for c in known if c.id not in pictured])
     result.notes.append(checker.note)
     result.note_coverage(len(pictured), len(known))

@@ -1,7 +1,7 @@
 """Who decides that a picture follows its prompt: pixels, a detector or a judge, but never the loop."""
 
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from hashlib import sha256
@@ -12,8 +12,8 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import open_picture, picture_key
 from sightcheck.core.progress import track
 from sightcheck.core.regions import in_pixels
-from sightcheck.core.runner import run_cases
 from sightcheck.core.runner_log import Row
+from sightcheck.evaluation.benchmarks.kept_answers import kept_answers
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.refine_cases import Case
 from sightcheck.evaluation.benchmarks.refine_geneval import THRESHOLD, Found, Rules, colour_in
@@ -106,7 +106,7 @@ def _by_detector(detector: "Detector", shots: Sequence[Shot], out: Path) -> list
         return {"objects": list(map(asdict, found))}
 
     asks = [_Ask(picture_key(picture), picture) for _, picture in shots]
-    rows = _answers(asks, lambda batch: list(map(detect, batch)), out, detector.identity)
+    rows = kept_answers(asks, lambda batch: list(map(detect, batch)), out, detector.identity)
     faults = []
     for (case, _), ask in zip(shots, asks, strict=True):
         assert isinstance(case.truth, Rules)
@@ -123,7 +123,7 @@ def _by_judge(judge: ChatModel, shots: Sequence[Shot], out: Path) -> list[list[s
 
     checklists = [_checklist(case, picture) for case, picture in shots]
     asks = [ask for checklist in checklists for _, ask in checklist]
-    rows = _answers(asks, answer, out, judge.identity, judge.batch_size, judge.concurrency)
+    rows = kept_answers(asks, answer, out, judge.identity, judge.batch_size, judge.concurrency)
     return [[f"No: {question}" for question, ask in each if not rows[ask.id]["yes"]] for each in checklists]
 
 
@@ -133,19 +133,3 @@ def _checklist(case: Case, picture: Path) -> list[tuple[str, _Ask]]:
         text = JUDGE_PROMPT.format(prompt=quoted(case.text), question=quoted(question))
         asks.append((question, _Ask(sha256((key + text).encode()).hexdigest()[:32], picture, text)))
     return asks
-
-
-def _answers(
-    asks: Sequence[_Ask],
-    answer: Callable[[Sequence[_Ask]], list[Row]],
-    out: Path,
-    identity: Mapping[str, str],
-    batch_size: int = 1,
-    concurrency: int = 1,
-) -> dict[str, Row]:
-    out /= sha256(ascii(identity).encode()).hexdigest()[:8]  # so that a run can have several checkers
-    distinct = list({ask.id: ask for ask in asks}.values())
-    setup = {"benchmark": "checker of pictures", "checker": identity}
-    return run_cases(
-        distinct, answer, out, setup, batch_size=batch_size, concurrency=concurrency, title="Checking"
-    )

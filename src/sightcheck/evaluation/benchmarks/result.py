@@ -23,6 +23,7 @@ class Result:
     figures: dict[str, Any]
     counts: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    about: dict[str, str | list[str]] = field(default_factory=dict)  # such as the judge, and pages to link
 
     def count(self, name: str, number: int, note: str) -> None:
         """`note` goes on from "3 of 40", and is left out for none."""
@@ -40,7 +41,9 @@ class Result:
     def as_json(self) -> dict[str, Any]:
         about = {"version": FORMAT_VERSION, "benchmark": self.title, "generated": self.generated}
         notes = [GENERATED_NOTE] * self.generated + self.notes
-        return about | self.figures | {"samples": len(self.scores), **self.counts, "notes": notes}
+        return (
+            about | self.about | self.figures | {"samples": len(self.scores), **self.counts, "notes": notes}
+        )
 
     def write(self, out: Path) -> None:
         write_json(out / FIGURES, self.as_json())
