@@ -27,3 +27,10 @@ CheckCitationsOption = Annotated[
         help="Whether the verifier checks each cited photo. Naming a verifier turns it on.",
     ),
 ]
+SmallOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--small/--no-small",
+        help="Lead the search for a model that cannot. Default: if its name says under 4B.",
+    ),
+]

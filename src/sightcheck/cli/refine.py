@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sightcheck.cli import refine_options as options
+from sightcheck.cli import verifier_options as guarding
 from sightcheck.cli.output import JsonOption, show
 from sightcheck.core.errors import SightcheckError
 
@@ -25,9 +26,9 @@ def refine(
     steps: options.StepsOption = None,
     guidance: options.GuidanceOption = None,
     mistake_rate: options.MistakeRateOption = None,
-    verifier: options.VerifierOption = None,
-    verifier_url: options.VerifierUrlOption = None,
-    verifier_frame: options.VerifierFrameOption = None,
+    verifier: guarding.VerifierOption = None,
+    verifier_url: guarding.VerifierUrlOption = None,
+    verifier_frame: guarding.VerifierFrameOption = None,
     planner: options.PlannerOption = None,
     planner_url: options.PlannerUrlOption = None,
     strategy: options.StrategyOption = None,

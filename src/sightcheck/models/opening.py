@@ -6,7 +6,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.models.conversation import ChatModel
 from sightcheck.models.endpoint import Endpoint
 
-Role = Literal["model", "verifier", "judge", "planner", "fallback"]
+Role = Literal["model", "verifier", "judge", "planner", "inspector", "fallback"]
 REQUESTS, BATCH_SIZE, MOST_AT_ONCE = 8, 8, 1024
 SMALLEST_PICTURE = 64
 TIMEOUT = 300.0
