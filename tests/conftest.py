@@ -496,3 +496,40 @@ def bridge_eqa(tmp_path):
     ]
     (predictions := tmp_path / "answers.jsonl").write_text("\n".join(lines))
     return SimpleNamespace(root=root, predictions=predictions)
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """A folder of three photos, with a cache of this test's own."""
+    from PIL import Image
+
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (folder := tmp_path / "site").mkdir()
+    for colour in ("red", "blue", "grey"):
+        Image.new("RGB", (64, 48), colour).save(folder / f"{colour}.png")
+    return folder
+
+
+@pytest.fixture
+def surveyor(chat_server):
+    """An endpoint that describes photos, looks at red.png, and cites it with a rating of 0.
+
+    `before(request)` runs first, and what it gives is the reply.
+    """
+
+    def reply(request):
+        if instead := server.before(request):
+            return instead
+        text = json.dumps(request["messages"])
+        if "close_up" in text:
+            return '{"subject": "pier", "scene": "A pier."}'
+        step = {"action": "REASON", "photo": "red.png"}
+        if "Turn 1 of" not in text:
+            cited = [{"photo": "red.png", "shows": "a blue square"}]
+            step = {"action": "RESPOND", "answer": "<b>Cracked</b>\x1b.", "citations": cited, "rating": 0}
+        return json.dumps({"notes": "", "step": step})
+
+    server = chat_server(reply)
+    server.before = lambda request: None
+    return server

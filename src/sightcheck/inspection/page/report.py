@@ -1,0 +1,84 @@
+"""The report, and its body alone for the service's tab."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import count, product
+from pathlib import Path
+from string import ascii_uppercase
+
+from PIL import ImageOps
+
+from sightcheck.core.drawing import draw_regions
+from sightcheck.core.errors import InputError
+from sightcheck.core.files import write_text
+from sightcheck.core.pages.render import embedded, render
+from sightcheck.core.pictures import open_picture
+from sightcheck.core.regions import Box
+from sightcheck.inspection.folder import GRAPH
+from sightcheck.inspection.graph import SceneGraph, read_graph
+from sightcheck.inspection.page.path_map import PathMap, map_path
+from sightcheck.inspection.page.wording import caution, standing, standing_in_brief
+from sightcheck.inspection.trace import Trace, read_traces
+
+REPORT = "index.html"
+HERE = Path(__file__).parent
+PAGE, BODY, STYLE = HERE / "report_page.html", HERE / "report.html", HERE / "report.css"
+THUMBNAIL, FEW_QUESTIONS = 160, 12
+CITED_SIDE, CITED_SIDE_AMONG_MANY = 1024, 480
+
+
+@dataclass(frozen=True)
+class Told:
+    trace: Trace
+    letters: dict[str, str]  # for the photos that the turns name, in the order of their first mention
+    path: PathMap | None
+
+
+def write_report(folder: Path) -> Path:
+    """One file that holds its pictures, from the traces in the folder."""
+    write_text(folder / REPORT, render_report(folder, read_traces(folder)))
+    return folder / REPORT
+
+
+def render_report(folder: Path, traces: Sequence[Trace], template: Path = PAGE) -> str:
+    graph = read_graph(folder / GRAPH) if (folder / GRAPH).is_file() else None
+    told = [_told(trace, graph) for trace in traces]
+    side = CITED_SIDE if len(traces) <= FEW_QUESTIONS else CITED_SIDE_AMONG_MANY
+
+    @cache
+    def shown(file: str, boxes: tuple[Box, ...] | None) -> str | None:
+        """With None, a square thumbnail."""
+        try:
+            picture = open_picture(folder / file, THUMBNAIL if boxes is None else side)
+        except InputError:  # the rest of the record is still worth reading
+            return None
+        if boxes is None:
+            return embedded(ImageOps.fit(picture, (THUMBNAIL, THUMBNAIL)))
+        return embedded(draw_regions([picture], boxes, longest_side=side))
+
+    def marked(trace: Trace, name: str) -> str | None:
+        check, file = trace.checks.get(name), trace.pictures.get(name)
+        return file and shown(file, tuple(Box(*box) for box in check.boxes) if check else ())
+
+    files = sorted({file for trace in traces for file in trace.pictures.values()})
+    return render(
+        template,
+        told=told,
+        graph=graph,
+        linked=template == PAGE,  # in the service, an address's fragment chooses the tab
+        marked=marked,
+        thumbnails={file: address for file in files if (address := shown(file, None))},
+        standing=standing,
+        standing_in_brief=standing_in_brief,
+        caution=caution(trace.model for trace in traces) if traces else "",
+        notices=dict.fromkeys(notice for trace in traces for notice in trace.notices),
+    )
+
+
+def _told(trace: Trace, graph: SceneGraph | None) -> Told:
+    named = dict.fromkeys([*(name for turn in trace.turns for name in turn.photos), *trace.citations])
+    letters = ("".join(one) for length in count(1) for one in product(ascii_uppercase, repeat=length))
+    visits = [name for turn in trace.turns if turn.action != "RESPOND" for name in turn.photos]
+    path = map_path(graph, visits, list(named)) if graph and named else None
+    return Told(trace, dict(zip(named, letters, strict=False)), path)

@@ -1,0 +1,41 @@
+"""What the command, the service and the report all say of an answer."""
+
+from collections.abc import Iterable
+
+from sightcheck.inspection.trace import Trace
+
+
+def caution(models: Iterable[str]) -> str:
+    return (
+        f"Answered by {' and '.join(dict.fromkeys(models))}. Any model can be wrong, and a small model's "
+        "rating is no engineer's assessment. Check the photos before you act on it."
+    )
+
+
+def standing(trace: Trace) -> str:
+    """How far the photos bear the answer out, or why there is none."""
+    if trace.status == "running":
+        return "Not finished."
+    if trace.status == "cancelled":
+        return "No answer: it was stopped early."
+    if trace.status == "no answer":
+        return "No answer: the model gave none that could be read."
+    if trace.status != "answered":
+        return f"No answer: the {trace.status}. {trace.error or ''}".strip()
+    if not trace.citations:
+        return "Unsupported: no photo is cited for this answer."
+    if trace.supported is None:
+        return "Not checked: the model chose the cited photos, and no verifier has looked at them."
+    checks = trace.checks
+    disputed = sum(not checks[name].ok for name in trace.citations if name in checks)
+    cited = (
+        "the cited photo"
+        if len(trace.citations) == 1
+        else f"{disputed or 'all'} of the {len(trace.citations)} cited photos"
+    )
+    ruling = f"the verifier {'disputes' if disputed else 'upholds'} {cited}."
+    return f"{'Supported' if trace.supported else 'Unsupported'}: {ruling}"
+
+
+def standing_in_brief(trace: Trace) -> str:
+    return standing(trace).partition(":")[0].rstrip(".")
