@@ -11,7 +11,10 @@ from sightcheck.cli.output import JsonOption, show
 def build(
     sources: Annotated[
         list[str],
-        typer.Argument(metavar="SOURCE", help="A folder, a file, `generated` or `generated-suite`."),
+        typer.Argument(
+            metavar="SOURCE",
+            help="A folder, a file, `generated`, `generated-suite` or `generated-inspections`.",
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, or one that this command wrote.")],
     assignments: Annotated[

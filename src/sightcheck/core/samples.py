@@ -13,7 +13,8 @@ Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = ("train", "val", "test")
 GENERATED = "generated"  # the source that draws scenes, and needs no files
 GENERATED_SUITE = "generated-suite"  # the one that draws the suite's tasks
-GENERATED_SOURCES = (GENERATED, GENERATED_SUITE)
+GENERATED_INSPECTIONS = "generated-inspections"  # the one that draws bridges
+GENERATED_SOURCES = (GENERATED, GENERATED_SUITE, GENERATED_INSPECTIONS)
 MAX_CLAIM_CHARACTERS = 4000
 MAX_PICTURES = 16
 

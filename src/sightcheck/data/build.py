@@ -8,10 +8,19 @@ from random import Random
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_folder, write_json
 from sightcheck.core.sample_files import write_samples
-from sightcheck.core.samples import GENERATED, GENERATED_SOURCES, GENERATED_SUITE, SPLITS, Sample, Split
+from sightcheck.core.samples import (
+    GENERATED,
+    GENERATED_INSPECTIONS,
+    GENERATED_SOURCES,
+    GENERATED_SUITE,
+    SPLITS,
+    Sample,
+    Split,
+)
 from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.workers import Workers, start_workers
 from sightcheck.data.annotations import Problem, Source
+from sightcheck.data.bridges.source import generate_inspections
 from sightcheck.data.claims.material import Material, make_samples
 from sightcheck.data.corrected_source import add_corrections
 from sightcheck.data.corrections import holds_corrections
@@ -55,6 +64,9 @@ def build_samples(params: BuildParams, out: Path, seed: int, corrections: Path |
                 build.add_materials(GENERATED, generate(params, draft / IMAGES, seed, workers))
             if GENERATED_SUITE in params.sources:
                 for split, twins in generate_suite(params, draft / IMAGES, seed, workers):
+                    build.samples[split] += twins
+            if GENERATED_INSPECTIONS in params.sources:
+                for split, twins in generate_inspections(params, draft / IMAGES, seed, workers):
                     build.samples[split] += twins
             build.add_sources(sources, draft / IMAGES, workers)
         build.refuse_empty_splits()

@@ -5,7 +5,9 @@ from sightcheck.core.sections.section import Section
 
 class BuildParams(Section):
     sources: tuple[str, ...] = Field(
-        ("generated",), min_length=1, description="Folders, files, `generated` or `generated-suite`"
+        ("generated",),
+        min_length=1,
+        description="Folders, files, `generated`, `generated-suite` or `generated-inspections`",
     )
     scenes: int = Field(560, ge=1, le=1_000_000, description="Scenes that each generated source draws")
     held_out_scenes: int = Field(55, ge=3, description="Most generated scenes in val, and in test")

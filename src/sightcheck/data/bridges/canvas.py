@@ -12,7 +12,9 @@ from sightcheck.data.bridges.structure import Colour
 
 WIDTH, HEIGHT = SIZE = 512, 384
 TILE = 1024
+FLECKS = [min(max(8 * (level - 52), 0), 240) for level in range(256)]  # from grey level to opacity
 Spot = tuple[float, float]
+Bounds = tuple[int, int, int, int]
 
 
 class Canvas:
@@ -29,12 +31,13 @@ class Canvas:
 
     def shape(self, corners: Sequence[Spot], colour: Colour, grain: float, soft: float = 0) -> None:
         """`grain` is the texture's strength in grey levels, and `soft` the blur of its edge in pixels."""
-        self._fill(self._mask(corners, soft), colour, grain)
+        mask, bounds = self._mask(corners, soft)
+        self._fill(mask, bounds, colour, grain)
 
     def stain(self, corners: Sequence[Spot], colour: Colour, grain: float) -> None:
         """A shape that breaks up into flecks toward its edge."""
-        flecked = ImageChops.multiply(self._mask(corners, self._length(0.04)), self._some_noise())
-        self._fill(flecked.point([min(max(8 * (level - 52), 0), 240) for level in range(256)]), colour, grain)
+        mask, bounds = self._mask(corners, self._length(0.04))
+        self._fill(ImageChops.multiply(mask, self._some_noise(bounds)).point(FLECKS), bounds, colour, grain)
 
     def slab(self, x0: float, y0: float, x1: float, y1: float, colour: Colour, grain: float) -> None:
         self.shape([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], colour, grain)
@@ -63,21 +66,24 @@ class Canvas:
         lit = ImageEnhance.Brightness(ImageChops.multiply(self.image, light))
         return lit.enhance(self.rng.uniform(1, 1.15)).filter(ImageFilter.BoxBlur(0.3))
 
-    def _mask(self, corners: Sequence[Spot], soft: float) -> Image.Image:
+    def _mask(self, corners: Sequence[Spot], soft: float) -> tuple[Image.Image, Bounds]:
+        """Cut down to the shape, since most are small and a blur costs by the pixel."""
         mask = Image.new("L", SIZE)
         ImageDraw.Draw(mask).polygon([self._pixel(corner) for corner in corners], fill=255)
-        return mask.filter(ImageFilter.BoxBlur(soft)) if soft else mask
+        (left, top, right, bottom), rim = mask.getbbox() or (0, 0, 1, 1), round(soft) + 2
+        bounds = max(left - rim, 0), max(top - rim, 0), min(right + rim, WIDTH), min(bottom + rim, HEIGHT)
+        return mask.crop(bounds).filter(ImageFilter.BoxBlur(soft)) if soft else mask.crop(bounds), bounds
 
-    def _fill(self, mask: Image.Image, colour: Colour, grain: float) -> None:
-        noise = self._some_noise()
-        if bounds := mask.getbbox():
-            levels = (np.array(colour)[:, None] + grain * (np.arange(256) - 128) / 32).clip(0, 255)
-            texture = noise.crop(bounds).convert("RGB").point(levels.astype(int).ravel().tolist())
-            self.image.paste(texture, bounds, mask.crop(bounds))
+    def _fill(self, mask: Image.Image, bounds: Bounds, colour: Colour, grain: float) -> None:
+        texture = self._some_noise(bounds).convert("P")
+        levels = (np.array(colour) + grain * (np.arange(256)[:, None] - 128) / 32).clip(0, 255)
+        texture.putpalette(levels.astype(np.uint8).tobytes())
+        self.image.paste(texture, bounds, mask)
 
-    def _some_noise(self) -> Image.Image:
+    def _some_noise(self, bounds: Bounds) -> Image.Image:
         x, y = self.rng.randrange(TILE - WIDTH), self.rng.randrange(TILE - HEIGHT)
-        return _noise().crop((x, y, x + WIDTH, y + HEIGHT))
+        left, top, right, bottom = bounds
+        return _noise().crop((x + left, y + top, x + right, y + bottom))
 
     def _pixel(self, spot: Spot) -> Spot:
         window = self.window

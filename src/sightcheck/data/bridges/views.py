@@ -29,8 +29,9 @@ class View:
 
 
 @dataclass(frozen=True, slots=True)
-class Photo:
-    image: Image.Image
+class Parts:
+    """Where they lie in a photo."""
+
     body: Box | None = None
     defect: Box | None = None
     mark: Box | None = None
@@ -54,7 +55,7 @@ def plan_views(structure: Structure, rng: Random) -> list[View]:
     return views
 
 
-def take_photo(structure: Structure, view: View) -> Photo:
+def take_photo(structure: Structure, view: View) -> tuple[Image.Image, Parts]:
     rng = Random(view.seed)
     if view.element is None:
         canvas = Canvas(_window(WHOLE, rng.uniform(0.95, 1.1), rng), rng)
@@ -62,7 +63,7 @@ def take_photo(structure: Structure, view: View) -> Photo:
             SURROUNDINGS[view.surroundings](canvas)
         else:
             overview(canvas, structure)
-        return Photo(canvas.developed())
+        return canvas.developed(), Parts()
     look, text = LOOKS[view.element.kind], view.element.name.upper()
     spot = extent(view.defect, look.zone) if view.defect else look.zone
     near = _window(spot, rng.uniform(0.66, 0.76), rng)
@@ -78,7 +79,7 @@ def take_photo(structure: Structure, view: View) -> Photo:
         mark = canvas.seen(_around(*look.stencil, text))
     elif view.marked:
         mark = _hold_slate(canvas.in_front(), text)
-    return Photo(canvas.developed(), canvas.seen(look.body), canvas.seen(spot) if view.defect else None, mark)
+    return canvas.developed(), Parts(canvas.seen(look.body), canvas.seen(spot) if view.defect else None, mark)
 
 
 def _window(subject: Box, size: float, rng: Random) -> Box:

@@ -56,7 +56,7 @@ def _write_bridge(folder: Path, rng: Random) -> list[dict[str, Any]]:
         f"photo_{number:02}.jpg": view for number, view in enumerate(plan_views(structure, rng), start=1)
     }
     (folder / "images").mkdir(parents=True)
-    first, *rest = pictures = [take_photo(structure, view).image for view in views.values()]
+    first, *rest = pictures = [take_photo(structure, view)[0] for view in views.values()]
     for name, picture in zip(views, pictures, strict=True):
         picture.save(folder / "images" / name, quality=QUALITY)
     first.save(

@@ -93,6 +93,8 @@ class _Asker:
         for kind in dict.fromkeys(element.kind for element, _ in self._defects()):
             damaged = [one for one in self.structure.elements if one.kind == kind and one.defects]
             damaged.sort(key=lambda element: element.rating)
+            if damaged[1:] and damaged[0].rating == damaged[1].rating:
+                continue  # none is the worst
             answer = " ".join([f"{damaged[0].name} is the worst.", *map(state, damaged)])
             evidence = self._showing([defect for element in damaged for defect in element.defects])
             yield Query(self._worded(wording.GROUP, kind=kind), answer, evidence, damaged[0].rating)
