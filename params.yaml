@@ -33,7 +33,7 @@ policy:                         # How the verifier answers
     gradient_checkpointing: false # Run layers twice, to save memory
 
 build:                          # Annotated photos become true and false claims
-  sources: [generated]          # Folders, files, `generated` or `generated-suite`
+  sources: [generated]          # Folders, files, `generated`, `generated-suite` or `generated-inspections`
   scenes: 560                   # Scenes that each generated source draws
   held_out_scenes: 55           # Most generated scenes in val, and in test
   complete_classes: []          # Classes of which every object is labelled; `*` means all
@@ -104,7 +104,7 @@ evaluate:                       # Scores on the test split
   workers: 1                    # More than 1 shares the samples among Ray workers
 
 benchmarks:                     # More scores of the verifier
-  run: [viverbench, refcoco, refine] # Each one listed is a stage
+  run: [viverbench, refcoco, refine, inspection] # Each one listed is a stage
   viverbench:
     data: generated             # A file, a folder, a hub id or `generated`
     generated_cases: 36         # Cases that `generated` draws
@@ -136,6 +136,21 @@ benchmarks:                     # More scores of the verifier
       base_url: null            # Of its endpoint; null runs it here
     judge:
       model: null               # A vision model; null is the pixel checker or the detector
+      base_url: null            # Of its endpoint; null runs it here
+  inspection:
+    data: generated             # BridgeEQA's folder, a bridge or `generated`
+    generated_cases: 6          # Questions, 18 to a structure; few, so that a CPU takes minutes
+    limit: null                 # Most cases asked of other data; null is all
+    split: null                 # null is test
+    method: emvr                # See docs/inspection-benchmarks.md
+    scale: nbi                  # Of the ratings: nbi, or a file
+    picture_size: null          # null is 384 for a small model, else 1024
+    check_citations: false      # With models/verifier, if it knows such photos
+    inspector:
+      model: null               # A vision model; null is SmolVLM-256M
+      base_url: null            # Of its endpoint; null runs it here
+    judge:
+      model: null               # A vision model; adds correctness and citation relevance
       base_url: null            # Of its endpoint; null runs it here
 
 study:                          # What `sightcheck study` compares

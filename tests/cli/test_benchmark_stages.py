@@ -1,4 +1,5 @@
 import json
+import re
 
 from sightcheck.cli.pipeline.ledger import Ledger
 from sightcheck.core import paths
@@ -7,11 +8,16 @@ from sightcheck.core.scores_log import read_scores
 from sightcheck.core.sections.benchmarks import BENCHMARKS
 
 
-def test_listed_benchmarks_are_stages_of_the_same_run_and_report(finished, installed, store):
+def test_listed_benchmarks_are_stages_of_the_same_run_and_report(
+    finished, installed, store, bridge_eqa, chat_server
+):
     installed("sightcheck", "data", "suite", "--out", "../suite.parquet", "--rows-per-task", 2, cwd=finished)
-    settings = ["run=[refcoco, viverbench, refine]", "refcoco.generated_cases=2"]
+    settings = ["run=[refcoco, viverbench, refine, inspection]", "refcoco.generated_cases=2"]
     settings += ["refine.generated_cases=1", "refine.strategy=none"]
     settings += ["viverbench.data=../suite.parquet", "viverbench.limit=1"]
+    settings += ["inspection.data=../BridgeEQA_2025", "inspection.limit=1", "inspection.method=multi-frame"]
+    server = chat_server(lambda _: '{"action": "RESPOND", "answer": "Failed.", "citations": ["a1.png"]}')
+    settings += ["inspection.inspector.model=large", f"inspection.inspector.base_url={server.url}"]
     options = [f"--set=benchmarks.{setting}" for setting in settings]
     ended = installed("sightcheck", "run", "--json", *options, cwd=finished)
     assert sorted(ended.json["ran"]) == [*(f"benchmark@{name}" for name in sorted(BENCHMARKS)), "report"]
@@ -28,6 +34,9 @@ def test_listed_benchmarks_are_stages_of_the_same_run_and_report(finished, insta
     assert "Benchmark: sightcheck generated suite" in report and "ViVerBench" not in report
     assert "Benchmark: sightcheck generated prompts" in report
     assert run.data.metrics["sightcheck_generated_prompts/edits"] == 0
+    assert run.data.metrics["bridgeeqa/citation_recall"] == 0.5
+    [link] = re.findall(r'<a href="([^"]*inspection[^"]*)"', report)
+    assert "Failed." in (finished / paths.REPORT.parent / link).read_text()
 
     assert installed("dvc", "status", "--json", cwd=finished).json == {}
     with (finished.parent / "suite.parquet").open("ab") as file:

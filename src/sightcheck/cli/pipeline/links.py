@@ -20,7 +20,7 @@ from sightcheck.evaluation.benchmarks.options import is_hub_id
 PACKAGE = Path(sightcheck.__file__).parent
 SLOTS, BENCHMARK_SLOTS = 16, 2  # as many as dvc.yaml lists
 # The benchmarks share one list of dependencies, so an agent's code takes a link of its own stage.
-AGENTS = ("refine",)
+AGENTS = ("refine", "inspection")
 
 
 def link_library() -> None:
@@ -51,7 +51,7 @@ def locate_sources(sources: Sequence[str], workspace: Path) -> list[Path]:
         if not path.exists():
             raise InputError(
                 f"{source}: no such file or folder. "
-                "A source is one of those, `generated` or `generated-suite`."
+                "A source is one of those, `generated`, `generated-suite` or `generated-inspections`."
             )
         if _holds_outputs(path, workspace):
             raise InputError(

@@ -6,7 +6,7 @@ from sightcheck.core.sections.roles import RoleParams
 from sightcheck.core.sections.section import Section
 from sightcheck.core.sections.training import JudgeParams
 
-BenchmarkName = Literal["viverbench", "refcoco", "refine"]
+BenchmarkName = Literal["viverbench", "refcoco", "refine", "inspection"]
 BENCHMARKS: tuple[BenchmarkName, ...] = get_args(BenchmarkName)
 
 
@@ -71,11 +71,37 @@ class RefineParams(BenchmarkParams):
         return self
 
 
+class InspectorParams(RoleParams):
+    role = "model"
+    model: str | None = Field(None, description="A vision model; null is SmolVLM-256M")
+
+
+class AnswerJudgeParams(BenchmarkJudgeParams):
+    model: str | None = Field(None, description="A vision model; adds correctness and citation relevance")
+
+
+class InspectionParams(BenchmarkParams):
+    data: str = Field("generated", min_length=1, description="BridgeEQA's folder, a bridge or `generated`")
+    generated_cases: int = Field(
+        6, ge=1, le=18_000, description="Questions, 18 to a structure; few, so that a CPU takes minutes"
+    )
+    split: str | None = Field(None, description="null is test")
+    method: Literal[
+        "emvr", "emvr-photos", "multi-frame", "multi-frame-graph", "socratic", "random", "nearest"
+    ] = Field("emvr", description="See docs/inspection-benchmarks.md")
+    scale: str = Field("nbi", min_length=1, description="Of the ratings: nbi, or a file")
+    picture_size: int | None = Field(None, ge=64, description="null is 384 for a small model, else 1024")
+    check_citations: bool = Field(False, description="With models/verifier, if it knows such photos")
+    inspector: InspectorParams = InspectorParams()
+    judge: AnswerJudgeParams = AnswerJudgeParams()
+
+
 class BenchmarksParams(Section):
     run: tuple[BenchmarkName, ...] = Field(BENCHMARKS, description="Each one listed is a stage")
     viverbench: ViverbenchParams = ViverbenchParams()
     refcoco: RefcocoParams = RefcocoParams()
     refine: RefineParams = RefineParams()
+    inspection: InspectionParams = InspectionParams()
 
     @field_validator("run")
     @classmethod
