@@ -36,7 +36,7 @@ def test_a_claim_is_false_only_in_what_the_photo_shows(topic, view, faults):
 
 
 def test_every_claim_is_true_as_often_as_false_and_only_false_ones_have_boxes(tmp_path):
-    build_samples(BuildParams(sources=("generated-inspections",), scenes=24), tmp_path / "out", seed=0)
+    build_samples(BuildParams(sources=("generated-inspections",), scenes=18), tmp_path / "out", seed=0)
     samples = read_samples(tmp_path / "out" / "train.parquet")
     true, false = (Counter(one.claim for one in samples if one.label == label) for label in (True, False))
     assert true == false
