@@ -19,15 +19,6 @@ GuidanceOption = Annotated[float | None, typer.Option(metavar="SCALE", help="A r
 MistakeRateOption = Annotated[
     float | None, typer.Option(metavar="RATE", help="How often the painter errs on an object. Default: 0.25.")
 ]
-VerifierOption = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The verifier that guides the edits. Default: models/verifier."),
-]
-VerifierUrlOption = Annotated[str | None, typer.Option(metavar="URL", help="The endpoint of the verifier.")]
-VerifierFrameOption = Annotated[
-    str | None,
-    typer.Option(metavar="FRAME", help="What a chat model writes boxes in: 0-1000, 0-1, pixels or qwen2.5."),
-]
 PlannerOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="A chat model that splits and plans. Default: rules.")
 ]

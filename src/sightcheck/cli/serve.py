@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from contextlib import ExitStack
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -15,10 +16,15 @@ from sightcheck.server.limits import Limits
 GENERATOR_HELP = "A diffusers pipeline, or a model at --generator-url. By default the embedded painter."
 
 
-def _maker(name: str, metavar: str, help: str) -> Any:
+def _of_job(kind: str, name: str, metavar: str | None, help: str, **limits: Any) -> Any:
     """A variable can stand for the option, so that a pod takes it from a ConfigMap."""
-    variable = f"SIGHTCHECK_REFINE_{name.upper()}"
-    return typer.Option(metavar=metavar, help=help, envvar=variable, rich_help_panel="For /v1/refine")
+    variable = f"SIGHTCHECK_{kind}_{name}".upper()
+    return typer.Option(
+        metavar=metavar, help=help, envvar=variable, rich_help_panel=f"For /v1/{kind}", **limits
+    )
+
+
+_maker, _inspector = partial(_of_job, "refine"), partial(_of_job, "inspect")
 
 
 def serve(
@@ -50,6 +56,23 @@ def serve(
     planner: Annotated[str | None, _maker("planner", "NAME", "A chat model. By default, rules.")] = None,
     planner_url: Annotated[str | None, _maker("planner_url", "URL", "Its endpoint.")] = None,
     max_rounds: Annotated[int, typer.Option(min=1, help="Of one refinement.")] = Limits.rounds,
+    inspector: Annotated[
+        str | None, _inspector("model", "NAME", "A vision model. By default SmolVLM.")
+    ] = None,
+    inspector_url: Annotated[str | None, _inspector("url", "URL", "Its endpoint.")] = None,
+    fallback: Annotated[str | None, _inspector("fallback", "NAME", "Describes what it cannot.")] = None,
+    fallback_url: Annotated[str | None, _inspector("fallback_url", "URL", "Its endpoint.")] = None,
+    picture_size: Annotated[
+        int | None, _inspector("picture_size", "PIXELS", "Of a photo, as shown.", min=64)
+    ] = None,
+    small: Annotated[bool | None, _inspector("small", None, "Lead its search. By default, under 4B.")] = None,
+    scale: Annotated[str | None, _inspector("scale", "NAME", "Of ratings: nbi, or a file.")] = None,
+    check_citations: Annotated[bool, _inspector("check_citations", None, "By the served verifier.")] = False,
+    max_upload_bytes: Annotated[int, typer.Option(min=1, help="Of one inspection.")] = Limits.upload_bytes,
+    max_photos: Annotated[int, typer.Option(min=1, help="Of one inspection.")] = Limits.photos,
+    max_questions: Annotated[
+        int, typer.Option(min=1, max=1000, help="Of one inspection.")
+    ] = Limits.questions,
     max_jobs: Annotated[int, typer.Option(min=1, help="Jobs waiting or running.")] = Limits.jobs,
     max_job_bytes: Annotated[int, typer.Option(min=1, help="Of all jobs' files.")] = Limits.job_bytes,
     job_hours: Annotated[
@@ -57,7 +80,7 @@ def serve(
     ] = Limits.job_hours,
     as_json: Annotated[bool, typer.Option("--json", help="Print the address and version as JSON.")] = False,
 ) -> None:
-    """Serve a verifier, and refinements that it guards, over HTTP."""
+    """Serve a verifier, and refinements and inspections that it guards, over HTTP."""
     from sightcheck.cli.workspace import warn_of_unread_corrections
     from sightcheck.server.access import read_token
     from sightcheck.server.listening import Listener, bind, url_of
@@ -73,16 +96,24 @@ def serve(
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         from sightcheck.server.app import create_app
+        from sightcheck.server.inspecting.inspectors import open_inspectors
         from sightcheck.server.presence import announced
         from sightcheck.server.refining.makers import open_makers
         from sightcheck.server.running import champion_name, open_service
 
         of_jobs: dict = {"jobs": max_jobs, "job_bytes": max_job_bytes, "job_hours": job_hours}
+        of_jobs |= {"upload_bytes": max_upload_bytes, "photos": max_photos, "questions": max_questions}
         limits = Limits(max_bytes, max_pixels, max_claims, max_queue, rounds=max_rounds, **of_jobs)
         makers = open_makers(
             generator, generator_url, editor, editor_url, size, steps, guidance, planner, planner_url
         )
-        with open_service(model, base_url, limits, poll_seconds, makers) as service, ExitStack() as stack:
+        inspectors = open_inspectors(
+            inspector, inspector_url, fallback, fallback_url, picture_size, small, scale, check_citations
+        )
+        with (
+            open_service(model, base_url, limits, poll_seconds, makers, inspectors) as service,
+            ExitStack() as stack,
+        ):
 
             def announce() -> None:
                 url, version = url_of(bound), service.model.served.version

@@ -12,33 +12,37 @@ from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
 
 LINGER_SECONDS = 5
+LARGE_PATIENCE = 15  # times the usual wait, for a body that goes to disk
 
 
 class Admission:
-    def __init__(self, app: ASGIApp, limits: Limits, metrics: Metrics) -> None:
-        self._app, self._limits = app, limits
-        self._too_large = f"The request has over {limits.bytes:,} bytes (--max-bytes). Send smaller pictures."
+    def __init__(self, app: ASGIApp, limits: Limits, metrics: Metrics, large_route: str) -> None:
+        self._app, self._limits, self._large_route = app, limits, large_route
         self._admitted = 0
         metrics.queue.set_function(lambda: self._admitted)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        most, seconds, option = self._limits.bytes, self._limits.upload_seconds, "--max-bytes"
+        if scope["path"] == self._large_route:
+            most, seconds, option = self._limits.upload_bytes, LARGE_PATIENCE * seconds, "--max-upload-bytes"
+        too_large = f"The request has over {most:,} bytes ({option}). Send smaller pictures."
         if scope["method"] == "GET":  # it brings no work, and the probes must answer under any load
             await self._app(scope, receive, send)
-        elif int(Headers(scope=scope).get("content-length", 0)) > self._limits.bytes:
-            await failure(413, self._too_large)(scope, receive, send)
+        elif int(Headers(scope=scope).get("content-length", 0)) > most:
+            await failure(413, too_large)(scope, receive, send)
         elif self._admitted >= self._limits.queue:
             detail = f"The queue is full, with {self._admitted} requests (--max-queue). Try again shortly."
             await failure(429, detail, {"Retry-After": "1"})(scope, receive, send)
         else:
             self._admitted += 1
             try:
-                await self._app(scope, self._limited(receive), send)
+                await self._app(scope, self._limited(receive, most, seconds, too_large), send)
             finally:
                 self._admitted -= 1
 
-    def _limited(self, receive: Receive) -> Receive:
+    def _limited(self, receive: Receive, most: int, seconds: float, too_large: str) -> Receive:
         """A chunked body states no length, so it is counted as it comes."""
-        seconds, received = self._limits.upload_seconds, 0
+        received = 0
         deadline: float | None = asyncio.get_running_loop().time() + seconds
 
         async def limited() -> Message:
@@ -49,8 +53,8 @@ class Admission:
             except TimeoutError:
                 raise HTTPException(408, f"The body did not arrive within {seconds:g} seconds.") from None
             received += len(message.get("body", b""))
-            if received > self._limits.bytes:
-                raise HTTPException(413, self._too_large)
+            if received > most:
+                raise HTTPException(413, too_large)
             if not message.get("more_body"):
                 deadline = None
             return message

@@ -7,6 +7,7 @@ from sightcheck.server import probes, verifying
 from sightcheck.server.access import Access
 from sightcheck.server.admission import Admission, Lingering
 from sightcheck.server.errors import answer_failures
+from sightcheck.server.inspecting import routes as inspecting
 from sightcheck.server.metrics import Counting
 from sightcheck.server.page import correcting, routes
 from sightcheck.server.refining import routes as refining
@@ -23,13 +24,14 @@ def create_app(service: Service, token: str | None) -> FastAPI:
             Middleware(Lingering),
             Middleware(Counting, service.metrics),
             Middleware(Access, token),
-            Middleware(Admission, service.limits, service.metrics),
+            Middleware(Admission, service.limits, service.metrics, inspecting.ROUTE),
         ],
     )
     app.state.service = service
     answer_failures(app)
     app.include_router(verifying.router)
     app.include_router(refining.router)
+    app.include_router(inspecting.router)
     app.include_router(probes.router)
     app.include_router(correcting.router)
     app.include_router(routes.router)

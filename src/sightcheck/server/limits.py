@@ -11,6 +11,9 @@ class Limits:
     queue: int = 64  # requests that are arriving, waiting or being answered
     upload_seconds: float = 120  # for a body to arrive, since it holds a place in the queue meanwhile
     rounds: int = 30  # of one refinement
+    upload_bytes: int = 1_000_000_000  # of an inspection's body, which goes to disk as it arrives
+    photos: int = 1000  # of one inspection
+    questions: int = 100  # of one inspection
     jobs: int = 16  # that are waiting or running
     job_bytes: int = 2_000_000_000  # of all jobs' files
     job_hours: float = 24  # for which a job is kept after its end

@@ -29,6 +29,7 @@ class Metrics:
         self.unreachable = Gauge("registry_unreachable", "1 while MLflow does not answer", **own)
         self.jobs = Counter("jobs", "Jobs that have ended", ["kind", "status"], **own)
         self.job_seconds = Histogram("job_seconds", "Time to run a job", ["kind"], buckets=JOB_SECONDS, **own)
+        self.answers = Counter("inspection_answers", "Questions that jobs have ended", ["standing"], **own)
         self.open_jobs = Gauge("open_jobs", "Jobs waiting or running", **own)
         self.job_bytes = Gauge("job_storage_bytes", "Bytes in the jobs' folder", **own)
 

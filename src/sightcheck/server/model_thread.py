@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from threading import Condition, Lock, Thread
+from typing import TypeVar
 
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.samples import Question
@@ -19,6 +20,7 @@ from sightcheck.verifier.verifier import Verifier
 
 BATCH_CLAIMS, BATCH_PICTURES = 256, 32
 GATHERING_SHARE, MOST_GATHERING_SECONDS = 0.1, 0.05
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -72,26 +74,33 @@ class ModelThread:
         return job.outcome
 
     def switch(self, load: Callable[[], Verifier], version: str) -> None:
-        """Load beside the present verifier, try, and take its place; or raise, and leave it in place.
+        """Load beside the present verifier, try, and take its place; or raise, and leave it in place."""
 
-        It happens between batches: loading sets PyTorch's default type and uses the shared tokenizer, and
-        either would spoil a batch that ran meanwhile.
-        """
-        fault: Future[SightcheckError | None] = Future()
-
-        def attempt() -> None:
+        def attempt() -> SightcheckError | None:
             replaces = hasattr(self, "served")
             if (error := self._adopt(load, version)) or replaces:
                 release_backbones()
                 gc.collect()  # a verifier's caches refer back to it
-            fault.set_result(error)
+            return error
+
+        if error := self.between_batches(attempt):
+            raise error
+
+    def between_batches(self, load: Callable[[], T]) -> T:
+        """Loading sets PyTorch's default type and uses the shared tokenizer, which would spoil a batch."""
+        outcome: Future[T] = Future()
+
+        def attempt() -> None:
+            try:
+                outcome.set_result(load())
+            except Exception as error:
+                outcome.set_exception(error)
 
         with self.loading:
             with self._changed:
                 self._switches.append(attempt)
                 self._changed.notify()
-            if error := fault.result():
-                raise error
+            return outcome.result()
 
     def stop(self) -> None:
         """After the questions that are waiting."""

@@ -7,6 +7,7 @@ from sightcheck.core import paths
 from sightcheck.core.model_names import is_registered
 from sightcheck.release.registry import ALIAS, local_params
 from sightcheck.server.following import Follower
+from sightcheck.server.inspecting.inspectors import Inspectors
 from sightcheck.server.jobs.queue import open_jobs
 from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
@@ -21,7 +22,12 @@ def champion_name() -> str:
 
 @contextmanager
 def open_service(
-    name: str | None, base_url: str | None, limits: Limits, poll_seconds: float, makers: Makers | None = None
+    name: str | None,
+    base_url: str | None,
+    limits: Limits,
+    poll_seconds: float,
+    makers: Makers | None = None,
+    inspectors: Inspectors | None = None,
 ) -> Iterator[Service]:
     """With no name: the champion, and the workspace's own verifier until there is one."""
     metrics = Metrics()
@@ -36,7 +42,15 @@ def open_service(
         if is_registered(name) and "@" in name:
             follower.follow(name, poll_seconds)
         with open_jobs(limits, metrics) as jobs:
-            yield Service(model, follower.standing, limits, metrics, jobs, makers or Makers())
+            yield Service(
+                model,
+                follower.standing,
+                limits,
+                metrics,
+                jobs,
+                makers or Makers(),
+                inspectors or Inspectors(),
+            )
     finally:
         follower.stop()
         model.stop()

@@ -87,7 +87,9 @@ class Failure(BaseModel):
 def documented(failures: Mapping[int, str], form: object = None, json: object = None) -> dict[str, Any]:
     """Options of a route that needs the token. One that reads its own body gives the body's schemas."""
     failures = {401: "The token is missing or wrong", **failures}
-    content = {"multipart/form-data": {"schema": form}, "application/json": {"schema": json}}
+    content = {"multipart/form-data": {"schema": form}} | (
+        {"application/json": {"schema": json}} if json else {}
+    )
     return {
         "responses": {status: {"model": Failure, "description": text} for status, text in failures.items()},
         "dependencies": [Depends(HTTPBearer(auto_error=False))],  # for the schema; access.py checks the token

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from sightcheck.server.following import Standing
+from sightcheck.server.inspecting.inspectors import Inspectors
 from sightcheck.server.jobs.queue import Jobs
 from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
@@ -24,6 +25,7 @@ class Service:
     metrics: Metrics
     jobs: Jobs
     makers: Makers
+    inspectors: Inspectors
 
     def check_all(
         self,

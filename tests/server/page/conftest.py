@@ -13,6 +13,15 @@ def server(serving, tiny_verifiers):
 
 
 @pytest.fixture
+def ended(server, until):
+    def wait(path):
+        until(lambda: server.http.get(path).json()["status"] in ("done", "failed", "cancelled"))
+        return server.http.get(path).json()
+
+    return wait
+
+
+@pytest.fixture
 def stored(tmp_path, monkeypatch):
     """What the service has stored in this test's own folder, newest first."""
     monkeypatch.setenv("SIGHTCHECK_CORRECTIONS", str(tmp_path / "kept"))

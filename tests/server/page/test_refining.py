@@ -59,15 +59,6 @@ def submit(server, red):
     return post
 
 
-@pytest.fixture
-def ended(server, until):
-    def wait(path):
-        until(lambda: server.http.get(path).json()["status"] in ("done", "failed", "cancelled"))
-        return server.http.get(path).json()
-
-    return wait
-
-
 def test_the_served_verifier_guards_a_repair_and_answers_meanwhile(
     server, editor, submit, ended, ask, metric
 ):

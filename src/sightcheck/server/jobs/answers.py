@@ -5,9 +5,12 @@ from pydantic import BaseModel, Field
 
 from sightcheck.server.jobs.queue import Jobs
 from sightcheck.server.jobs.store import Record, Status
+from sightcheck.server.schemas import documented
 
 SUBMITTING_FAILURES = {429: "The queue is full; see Retry-After", 507: "The jobs' folder cannot be written"}
-FINDING_FAILURES = {404: "There is no such job, or it has expired"}
+FINDING = documented({404: "There is no such job, or it has expired"})
+PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+INERT = PRIVATE | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
 
 
 class JobState(BaseModel):
@@ -15,6 +18,11 @@ class JobState(BaseModel):
     status: Status = Field(description="`done`, `failed` and `cancelled` are final")
     detail: str | None = Field(description="Why it failed")
     model_versions: list[str] = Field(description="Of the verifiers that have judged for it, in order")
+
+
+def served_identity(record: Record) -> dict[str, str]:
+    """Of the verifier, in a trace that is shown."""
+    return {"name": "This service's", "version": ", then ".join(record.model_versions)}
 
 
 def find(jobs: Jobs, kind: str, id: str) -> Record:

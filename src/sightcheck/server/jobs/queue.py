@@ -1,12 +1,13 @@
 """This service's own jobs: one runs at a time, and a few wait."""
 
 import os
+import shutil
 import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Condition, Event, Thread
@@ -21,6 +22,7 @@ from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
 
 TENDING_SECONDS, STOPPING_SECONDS, RETRY_SECONDS = 2, 20, 5
+UPLOADS_SHARE = 0.75  # of the storage; the rest is for what jobs write
 STOPPED = "The service stopped before this job ended. Submit it again."
 NO_ROOM = "The unfinished jobs outgrew their storage (--max-job-bytes). Send smaller pictures, or try later."
 
@@ -31,14 +33,19 @@ CANCELLED: Ending = ("cancelled", None)
 @dataclass(eq=False)
 class Job:
     record: Record
-    work: Callable[["Job"], None]  # it writes in `folder`, and raises if it fails
     store: JobStore
+    upload_bytes: int = 0  # at most
+    work: Callable[["Job"], None] = field(init=False)  # it writes in `folder`, and raises if it fails
     cut_short: Ending | None = None  # why it should stop
     obeyed: bool = False
 
     @property
     def folder(self) -> Path:
         return self.store.work_folder(self.record.id)
+
+    @property
+    def uploads(self) -> Path:
+        return self.store.upload_folder(self.record.id)
 
     def should_stop(self) -> bool:
         """The work asks between its steps, and returns when this is true."""
@@ -56,6 +63,7 @@ class Job:
 class Jobs:
     def __init__(self, store: JobStore, limits: Limits, metrics: Metrics) -> None:
         self.store, self._limits, self._metrics = store, limits, metrics
+        self._arriving: list[Job] = []
         self._waiting: deque[Job] = deque()
         self._running: Job | None = None
         self._changed, self._stopping = Condition(), Event()
@@ -65,22 +73,42 @@ class Jobs:
         self._worker.start()
         self._keeper.start()
 
-    def refuse_if_full(self) -> None:
-        if (count := len(self._own())) >= self._limits.jobs:
-            detail = f"The queue is full, with {count} jobs (--max-jobs). Try again shortly."
-            raise HTTPException(429, detail, {"Retry-After": str(RETRY_SECONDS)})
+    def refuse_if_full(self, upload_bytes: int = 0) -> None:
+        own, retry = self._own(), {"Retry-After": str(RETRY_SECONDS)}
+        if len(own) >= self._limits.jobs:
+            detail = f"The queue is full, with {len(own)} jobs (--max-jobs). Try again shortly."
+            raise HTTPException(429, detail, retry)
+        promised = sum(job.upload_bytes for job in own)
+        if upload_bytes and promised and promised + upload_bytes > UPLOADS_SHARE * self._limits.job_bytes:
+            detail = "Other jobs' uploads fill the storage (--max-job-bytes). Try again shortly."
+            raise HTTPException(429, detail, retry)
 
     def submit(self, kind: str, work: Callable[[Job], None]) -> Record:
-        with self._changed, _stored():
-            self.refuse_if_full()
-            record = self.store.create(kind)
-            self._waiting.append(Job(record.model_copy(deep=True), work, self.store))
+        return self.start(self.reserve(kind), work)
+
+    def reserve(self, kind: str, upload_bytes: int = 0) -> Job:
+        """A place for a job whose files are still arriving. Either `start` or `withdraw` must follow."""
+        with self._changed, stored():
+            self.refuse_if_full(upload_bytes)
+            self._arriving.append(Job(self.store.create(kind), self.store, upload_bytes))
+            return self._arriving[-1]
+
+    def start(self, job: Job, work: Callable[[Job], None]) -> Record:
+        with self._changed:
+            job.work = work
+            self._waiting.append(job)
+            self._arriving.remove(job)
             self._changed.notify()
-        return record
+            return job.record.model_copy(deep=True)
+
+    def withdraw(self, job: Job) -> None:
+        with self._changed:
+            self._arriving.remove(job)
+        self.store.delete(job.record.id)
 
     def cancel(self, id: str) -> None:
         """Another service's job ends once that service has seen this."""
-        with _stored():
+        with stored():
             self.store.cancel(id)
             self._drop_cancelled()
 
@@ -109,7 +137,8 @@ class Jobs:
 
     def _own(self) -> list[Job]:
         """Without the lock, so that a slow volume cannot hold up the requests' loop."""
-        return [job for job in (self._running, *self._waiting) if job and job.record.ended is None]
+        jobs = dict.fromkeys((*self._arriving, *self._waiting, self._running))  # one may move on meanwhile
+        return [job for job in jobs if job and job.record.ended is None]
 
     def _drop_cancelled(self) -> None:
         with self._changed:
@@ -154,6 +183,7 @@ class Jobs:
         return job.cut_short if job.cut_short and job.obeyed else ("done", None)
 
     def _end(self, job: Job, status: Status, detail: str | None) -> None:
+        shutil.rmtree(job.uploads, ignore_errors=True)
         with self._changed:
             if job.record.ended is not None:
                 return
@@ -166,7 +196,7 @@ class Jobs:
 
 
 @contextmanager
-def _stored() -> Iterator[None]:
+def stored() -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from sightcheck.core.files import write_text
 
 FOLDER_VARIABLE = "SIGHTCHECK_JOBS"
-RECORD, CANCEL, WORK = "job.json", "cancel", "work"
+RECORD, CANCEL, WORK, UPLOADS = "job.json", "cancel", "work", "uploads"
 ID = re.compile(r"[0-9a-f]{32}")
 # Longer than a network volume caches a file's time, and than two machines' clocks differ.
 SILENT_SECONDS = 120
@@ -68,6 +68,15 @@ class JobStore:
     def work_folder(self, id: str) -> Path:
         return self._folder / id / WORK
 
+    def upload_folder(self, id: str) -> Path:
+        """For what is deleted as soon as the job ends."""
+        return self._folder / id / UPLOADS
+
+    def delete(self, id: str) -> None:
+        with suppress(OSError):  # first, so that no poll finds half a job
+            (self._folder / id / RECORD).unlink()
+        shutil.rmtree(self._folder / id, ignore_errors=True)
+
     def keep_alive(self, id: str) -> None:
         os.utime(self._folder / id / RECORD)
 
@@ -96,9 +105,7 @@ class JobStore:
             if time.time() - at <= keep_seconds and used <= most_bytes and len(ended) <= MOST_JOBS:
                 break
             if self._ended_at(id) is not None:  # a silent service may have woken since
-                with suppress(OSError):  # first, so that no poll finds half a job
-                    (self._folder / id / RECORD).unlink()
-                shutil.rmtree(self._folder / id, ignore_errors=True)
+                self.delete(id)
                 used -= size
             del ended[id]
         self._ended = ended

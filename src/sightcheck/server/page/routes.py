@@ -9,13 +9,14 @@ from fastapi.responses import FileResponse
 from sightcheck.core import pages
 from sightcheck.core.pages.render import embedded
 from sightcheck.core.pictures import Upload, open_picture
+from sightcheck.inspection.page import report
 from sightcheck.refine.page import rounds
 from sightcheck.server.service import Serving
 from sightcheck.server.uploads import admit_pictures
 
 HERE = Path(__file__).parent
 KIT_STYLE = Path(pages.__file__).with_name("page.css")
-STATIC = {file.name: file for file in (*(HERE / "static").iterdir(), KIT_STYLE, rounds.STYLE)}
+STATIC = {file.name: file for file in (*(HERE / "static").iterdir(), KIT_STYLE, rounds.STYLE, report.STYLE)}
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",

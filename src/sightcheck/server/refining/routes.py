@@ -10,7 +10,16 @@ from pydantic import Field
 
 from sightcheck.refine.page.rounds import BODY, render_rounds
 from sightcheck.refine.trace import TRACE, Round, Status, Trace, read_trace
-from sightcheck.server.jobs.answers import FINDING_FAILURES, SUBMITTING_FAILURES, JobState, cancel, find
+from sightcheck.server.jobs.answers import (
+    FINDING,
+    INERT,
+    PRIVATE,
+    SUBMITTING_FAILURES,
+    JobState,
+    cancel,
+    find,
+    served_identity,
+)
 from sightcheck.server.jobs.store import Record
 from sightcheck.server.refining.order import ORDER_FORM, ORDER_JSON, read_order
 from sightcheck.server.refining.work import run_refinement
@@ -22,9 +31,6 @@ FAILURES = SUBMITTING_FAILURES | {
     413: "Too many bytes or pixels",
     422: "The prompt, the picture or a setting is not sound",
 }
-FINDING = documented(FINDING_FAILURES)
-PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-INERT = PRIVATE | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
 
 
 class RefineJob(JobState):
@@ -91,10 +97,7 @@ def _trace(service: Service, record: Record) -> Trace | None:
     if not (folder / TRACE).is_file():
         return None
     trace = read_trace(folder)
-    trace.setup.models["verifier"] = {
-        "name": "This service's",
-        "version": ", then ".join(record.model_versions),
-    }
+    trace.setup.models["verifier"] = served_identity(record)
     if record.ended and trace.status == "running":  # its service died
         trace.status = "cancelled"
     return trace

@@ -5,9 +5,11 @@ const SHORTEST_DRAG = 4; // pixels of the screen; less is a click
 
 export const preview = (file) => post("preview", { image: file });
 
-// `choose` gets each file that is picked in the input, or pasted or dropped while its tab shows.
-export function onPhoto(input, choose) {
-  const take = ({ files: [file] }) => file && !input.closest("section").hidden && choose(file);
+export const onPhoto = (input, choose) => onFiles(input, ([file]) => choose(file));
+
+// `choose` gets the files that are picked in the input, or pasted or dropped while its tab shows.
+export function onFiles(input, choose) {
+  const take = ({ files }) => files.length && !input.closest("section").hidden && choose([...files]);
   input.addEventListener("change", () => {
     take(input);
     input.value = ""; // so that the same file can be chosen again
