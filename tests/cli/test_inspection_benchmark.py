@@ -87,7 +87,7 @@ def judged(tmp_path):
     "table",
     [
         "id,score\n1,0\n2,0.5\n3,0.25\n4,1\n6,0.75\n",
-        "id,person,score\n1,p,0\n2,p,0\n2,q,1\n3,p,25%\n4,q,1\n4,p,\n6.0,p,0.75\n",
+        "id,person,score\n1,p,0\n2,p,0\n2,q,1\n3,p,25%\n4,q,1\n4,p,\n6.0,p,0.75\nMean,,0.5\n",
         "\ufeffPeople's scores;;\r\n\r\nQuestion ID;Score 1;Score 2\r\n1;0;0\r\n2;0,4;0,6\r\n3;0,25;n/a\r\n"
         ";;\r\n4;1;1\r\n6;;0,75\r\n",
     ],

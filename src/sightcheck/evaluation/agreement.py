@@ -18,7 +18,8 @@ RELEVANCE = "citation_relevance"
 LEAST_SAMPLES = 3
 _ID = re.compile(r"(?i)\W*((question|sample|qa)[ _-]?)?id\W*")
 _SCORE = re.compile("(?i)score|relevance|correctness")
-_NOT_SCORED = ("", "-", "n/a", "na", "#n/a")
+_NOT_SCORED = ("", "-", "n/a", "na", "#n/a", "nan")
+_SUMMARIES = ("total", "sum", "mean", "average")  # a last row that a spreadsheet adds
 
 
 def judge_agreement(scores: Sequence[SampleScore], people: Path, measure: str = RELEVANCE) -> dict[str, Any]:
@@ -67,6 +68,8 @@ def read_people(path: Path, known: Collection[str]) -> dict[str, list[float]]:
         cells = {name: cell for name in columns if (cell := row.get(name, "")).casefold() not in _NOT_SCORED}
         id = row.get(ids[0], "")
         id = id if id in known else re.sub(r"[.,]0{1,2}$", "", id)  # a spreadsheet's format
+        if id not in known and id.casefold().rstrip(":") in _SUMMARIES:
+            continue
         if cells and id not in known:
             raise InputError(f"{place}: the run has no sample {brief(id)}. Give each row an id of the run.")
         for name, cell in cells.items():

@@ -24,8 +24,8 @@ from sightcheck.evaluation.benchmarks.kept_answers import scoring_folder
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import Placed, by_id, is_logged, read_prediction_rows
 from sightcheck.evaluation.benchmarks.result import Result
+from sightcheck.inspection.inspector import open_inspection_model
 from sightcheck.inspection.scales import Scale, open_scale
-from sightcheck.models.opening import open_chat_model
 
 JUDGED = "judge"  # the folder of a judge's answers
 
@@ -79,7 +79,9 @@ def _scored(
     if not options.judge:
         return score_answers(cases, answers, scale)
     require_photos([case for case in cases if case.id in answers and answers[case.id].citations])
-    judge = open_chat_model(options.judge, options.judge_url, "judge", options.concurrency, options.timeout)
+    judge = open_inspection_model(
+        options.judge, options.judge_url, options.concurrency, role="judge", timeout=options.timeout
+    )
     judged = judge_answers(judge, cases, answers, out / JUDGED, options.max_tokens)
     result = score_answers(cases, answers, scale, judged)
     result.about["judge"] = options.judge

@@ -32,7 +32,7 @@ def read_answer(row: Mapping[str, Any], bridge: Bridge, place: str) -> Answer:
     if isinstance(text := _given(fields.get(TEXT)), dict | list):
         raise InputError(f"{place}: {TEXT} is {brief(text)}, which is not text.")
     return Answer(
-        "" if text is None else str(text).strip(),
+        "" if text is None else str(text).strip().encode(errors="replace").decode(),
         _rating(fields.get(RATING), f"{place}: {RATING}"),
         bridge.resolve(_mentions(fields.get(CITATIONS), f"{place}: {CITATIONS}")),
     )

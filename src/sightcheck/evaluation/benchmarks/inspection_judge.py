@@ -135,4 +135,4 @@ def _in_words(answer: Answer) -> str:
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
+    return json.dumps(text, ensure_ascii=False)

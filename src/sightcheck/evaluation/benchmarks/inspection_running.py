@@ -13,6 +13,7 @@ from sightcheck.evaluation.benchmarks.inspection_answers import Answer
 from sightcheck.evaluation.benchmarks.inspection_cases import Case
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.result import Result
+from sightcheck.inspection.casting import check_fallback, checks_citations, open_checker, open_fallback
 from sightcheck.inspection.graph import graph_for, nearest
 from sightcheck.inspection.inspector import Inspector, open_inspection_model
 from sightcheck.inspection.page import write_report
@@ -20,8 +21,6 @@ from sightcheck.inspection.photos import Photos, open_photos
 from sightcheck.inspection.scales import Scale
 from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS
 from sightcheck.models.conversation import ChatModel
-from sightcheck.models.opening import open_chat_model
-from sightcheck.verifier.guard import open_guard
 
 BASELINES = ("random", "nearest")
 CITED = 3
@@ -36,10 +35,11 @@ def check_request(options: Options) -> None:
         raise InputError(f"--method {method}: choose one of {', '.join((*METHODS, *BASELINES))}.")
     if options.cite and method not in BASELINES:
         raise InputError(f"--cite is for {' and '.join(BASELINES)}. {method} cites what it finds.")
-    if _checks(options) and method in BASELINES:
+    if method in BASELINES and checks_citations(
+        options.check_citations, options.verifier, options.verifier_url
+    ):
         raise InputError(f"{method} is a baseline, whose citations no verifier checks.")
-    if options.fallback_url and not options.fallback:
-        raise InputError("--fallback-url needs --fallback, the name that the endpoint knows the model by.")
+    check_fallback(options.fallback, options.fallback_url)
 
 
 def run_questions(
@@ -53,14 +53,14 @@ def run_questions(
     model = open_inspection_model(
         options.model, options.base_url, options.concurrency, options.picture_size, timeout=options.timeout
     )
-    fallback = _open_fallback(options)
+    fallback = open_fallback(options.fallback, options.fallback_url, timeout=options.timeout)
     setup |= {"model": model.identity, "fallback": fallback and fallback.identity}
     threads = model.batch_size * model.concurrency  # a local model merges its threads' calls into batches
     if method == "nearest":
         prepare = partial(_by_embedding, model=model, fallback=fallback, cite=cite)
         return _run(cases, prepare, out, setup | {"cite": cite}, threads)
     named = options.verifier, options.verifier_url, options.verifier_frame
-    verifier = open_guard(*named) if _checks(options) else None
+    verifier = open_checker(options.check_citations, *named)
 
     def by_method(photos: Photos) -> Ask:
         graph = None if method == "multi-frame" else graph_for(photos, model, fallback)
@@ -152,14 +152,3 @@ def _by_embedding(photos: Photos, model: ChatModel, fallback: ChatModel | None, 
         return Answer(citations=tuple(name for name, _ in nearest(question, graph)[:cite])).as_row()
 
     return ask
-
-
-def _checks(options: Options) -> bool:
-    named = bool(options.verifier or options.verifier_url)
-    return named if options.check_citations is None else options.check_citations
-
-
-def _open_fallback(options: Options) -> ChatModel | None:
-    if not options.fallback:
-        return None
-    return open_chat_model(options.fallback, options.fallback_url, "fallback", timeout=options.timeout)
