@@ -16,6 +16,8 @@ from sightcheck.inspection.graph.nodes import Node, SceneGraph, joined
 from sightcheck.inspection.photos import Photos
 from sightcheck.models.conversation import ChatModel
 
+NAMED_PHOTOS = 10
+
 
 def graph_for(
     photos: Photos,
@@ -28,8 +30,8 @@ def graph_for(
 ) -> SceneGraph:
     """A graph that came with the photos is kept, and only the photos that it lacks are described.
 
-    `fallback` describes those for which `model` gave no usable reply. Descriptions are kept under `cache`,
-    by default the user's. `on_photo` is given the number of photos done, and the number to do.
+    `fallback` takes those for which `model` gave no usable reply, or could not name a subject. Descriptions
+    are kept under `cache`, by default the user's. `on_photo` is given the photos done, and the number to do.
     """
     given = read_graph(photos.graph_file, photos) if photos.graph_file else SceneGraph({})
     wanted = [name for name in photos if name not in given.nodes or not given.nodes[name].text]
@@ -39,7 +41,8 @@ def graph_for(
         found: dict[str, Description] = {}
         for one in filter(None, (model, fallback)):
             describer = Describer(one, (cache or user_cache()) / "descriptions", cancelled, on_photo)
-            found |= describer.describe({key: photos[name] for name, key in keys.items() if key not in found})
+            known = {key for key, description in found.items() if description.subject}
+            found |= describer.describe({key: photos[name] for name, key in keys.items() if key not in known})
         if not found and len(wanted) == len(photos):
             raise SightcheckError(
                 f"{model.identity['name']} gave no usable description of any photo. "
@@ -63,7 +66,10 @@ def _grown(given: SceneGraph, described: dict[str, Description | None], order: l
         node = nodes.get(name, Node(name, "", ""))
         nodes[name] = replace(node, focus=one.subject, description=one.text, edges=edges[name] + node.edges)
     notices = given.notices
-    if failed := [name for name in order if name in described and described[name] is None]:
-        listed = ", ".join(failed)
-        notices += (f"No usable description came for {listed}. Name a fallback model to describe them.",)
+    if failed := [name for name in order if name in new and not new[name].text]:
+        listed = ", ".join(failed[:NAMED_PHOTOS]) + ", ..." * (len(failed) > NAMED_PHOTOS)
+        notices += (
+            f"No usable description came for {len(failed)} of {len(order)} photos ({listed}). They can still "
+            "be looked at, but are harder to find. A stronger fallback model can describe them.",
+        )
     return SceneGraph(joined({name: nodes[name] for name in order}), notices)

@@ -15,6 +15,7 @@ from sightcheck.core.progress import say, track
 from sightcheck.core.threads import as_finished
 from sightcheck.inspection.graph import form, questions
 from sightcheck.inspection.graph.description import Description
+from sightcheck.inspection.small_models import is_small
 from sightcheck.models.conversation import ChatModel
 
 VERSION = 1
@@ -32,7 +33,7 @@ class Describer:
         cancelled: Callable[[], bool] | None,
         on_photo: Callable[[int, int], None] | None,
     ) -> None:
-        self._model, self._interview = model, questions if questions.suits(model) else form
+        self._model, self._interview = model, questions if is_small(model.identity["name"]) else form
         self._folder = cache / _digest([VERSION, model.identity, self._interview.WORDING])
         self._cancelled, self._on_photo = cancelled, on_photo
 

@@ -129,8 +129,7 @@ def _photo(picture: pdfium.PdfImage, matrix: pdfium.PdfMatrix) -> Image.Image | 
         return None
     if short * long > MAX_PIXELS:
         raise InputError(f"has over {MAX_PIXELS:,} pixels")
-    with closing(picture.get_bitmap()) as bitmap:
-        image = bitmap.to_pil().convert("RGB")
+    image = picture.get_bitmap().to_pil().convert("RGB")
     sample = image.resize((64, 64), Image.Resampling.NEAREST)
     if max(count for count, _ in sample.getcolors(64 * 64)) > PLAIN_SHARE * 64 * 64:
         return None
