@@ -84,6 +84,7 @@ def test_the_fallback_sees_only_photos_whose_reply_cannot_be_used(site, scripted
     assert helped.nodes["d.png"].focus == "steel girder" and not helped.notices
     with pytest.raises(SightcheckError, match="mute gave no usable description of any photo"):
         site.graph(scripted(lambda _: "", "mute"))
+    assert not site.graph(scripted(view, "mute")).notices  # its server was mended
 
 
 def test_a_failed_or_cancelled_build_goes_on_where_it_stopped(site, scripted):
@@ -93,7 +94,7 @@ def test_a_failed_or_cancelled_build_goes_on_where_it_stopped(site, scripted):
         return view(number)
 
     site.put(a=0, b=1, c=2, d=3, e=4)
-    with pytest.raises(SampleError):
+    with pytest.raises(SampleError, match=r"While describing .*c\.png: no connection"):
         site.graph(scripted(fail_at_two))
     model, progress = scripted(view), []
     with pytest.raises(Cancelled):

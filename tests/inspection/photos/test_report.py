@@ -36,7 +36,7 @@ def red_corner(image):
     return corner
 
 
-def test_photos_come_in_reading_order_without_logos_or_repeats(tmp_path, photo):
+def test_photos_come_in_reading_order_without_logos_or_repeats(tmp_path, photo, caplog):
     letterhead = (photo(0), at(400, 650))
     icon, stamp = (photo(1, (40, 40)), at(0, 0)), (photo(2), at(0, 0, 30, 20))
     drawing = (Image.new("RGB", (300, 300), "white"), at(0, 0))
@@ -51,7 +51,7 @@ def test_photos_come_in_reading_order_without_logos_or_repeats(tmp_path, photo):
     widths = {name: Image.open(file).width for name, file in photos.items()}
     assert list(widths.items()) == [("page-2-1.jpg", 163), ("page-2-2.jpg", 164), ("page-2-3.jpg", 165)]
     assert "left out 7 of its 10 pictures" in photos.notices[0]
-    assert [file.name for file in folder.iterdir()] == ["Report.PDF"]
+    assert [file.name for file in folder.iterdir()] == ["Report.PDF"] and not caplog.records
 
 
 @pytest.mark.parametrize("rotation", [0, 90])

@@ -39,8 +39,9 @@ def graph_for(
     if wanted:
         keys = {name: picture_key(photos[name]) for name in track(wanted, "Comparing photos with the cache")}
         found: dict[str, Description] = {}
+        folder = (cache or user_cache()) / "descriptions"
         for one in filter(None, (model, fallback)):
-            describer = Describer(one, (cache or user_cache()) / "descriptions", cancelled, on_photo)
+            describer = Describer(one, folder, one is (fallback or model), cancelled, on_photo)
             known = {key for key, description in found.items() if description.subject}
             found |= describer.describe({key: photos[name] for name, key in keys.items() if key not in known})
         if not found and len(wanted) == len(photos):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import AcquireReturnProxy, FileLock, Timeout
 
-from sightcheck.core.errors import SightcheckError
+from sightcheck.core.errors import SampleError, SightcheckError
 from sightcheck.core.files import read_json, write_json
 from sightcheck.core.progress import say, track
 from sightcheck.core.threads import as_finished
@@ -30,9 +30,12 @@ class Describer:
         self,
         model: ChatModel,
         cache: Path,
+        last_resort: bool,
         cancelled: Callable[[], bool] | None,
         on_photo: Callable[[int, int], None] | None,
     ) -> None:
+        """The `last_resort` is asked again about photos that it failed on: no other model takes them."""
+        self._last_resort = last_resort
         self._model, self._interview = model, questions if is_small(model.identity["name"]) else form
         self._folder = cache / _digest([VERSION, model.identity, self._interview.WORDING])
         self._cancelled, self._on_photo = cancelled, on_photo
@@ -63,15 +66,14 @@ class Describer:
         for key in photos:
             with suppress(FileNotFoundError, ValueError):  # a damaged file costs one description
                 fields = read_json(self._folder / f"{key}.json")["description"]
-                kept[key] = fields and Description(**fields)
+                if fields or not self._last_resort:
+                    kept[key] = fields and Description(**fields)
         return kept
 
     def _ask(self, photos: Mapping[str, Path]) -> dict[str, Description | None]:
         def describe_batch(keys: list[str]) -> dict[str, Description | None]:
             self._stop_if_cancelled()
-            replies = dict(
-                zip(keys, self._interview.describe(self._model, [photos[key] for key in keys]), strict=True)
-            )
+            replies = dict(zip(keys, self._interviewed([photos[key] for key in keys]), strict=True))
             for key, reply in replies.items():
                 write_json(
                     self._folder / f"{key}.json", {"version": VERSION, "description": reply and asdict(reply)}
@@ -89,6 +91,14 @@ class Describer:
             if self._on_photo:
                 self._on_photo(len(found), len(keys))
         return found
+
+    def _interviewed(self, files: list[Path]) -> list[Description | None]:
+        try:
+            return self._interview.describe(self._model, files)  # type: ignore[no-any-return]
+        except SampleError as error:
+            if error.stops_run:
+                raise
+            raise SampleError(f"While describing {', '.join(map(str, files))}: {error}") from None
 
     def _stop_if_cancelled(self) -> None:
         if self._cancelled and self._cancelled():

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from sightcheck.inspection.graph.description import Description, phrase
 from sightcheck.models.conversation import ChatModel, Message
 
-MAX_TOKENS = 1024  # with room for a model that thinks first
+MAX_TOKENS = 2048  # with room for a model that thinks first
 _FIELDS = {  # each with its most characters
     "subject": (80, "the main element in view, in a few words, such as 'steel girder end'"),
     "scene": (400, "one or two sentences on what is visible: elements, materials, surroundings, viewpoint"),

@@ -27,6 +27,7 @@ DEFECTS = {
 }
 DAMAGED, FROM_AFAR = "Is it damaged?", "Is there sky?"
 YES = 0.4  # under a half, since SmolVLM leans to no
+UNANSWERED = 0.5  # an endpoint's chance for a reply that is neither yes nor no
 SAME_READING = 0.7  # the share of letters on which two readings agree
 MARK_TOKENS, CAPTION_TOKENS = 12, 20
 WORDING = (READINGS, CAPTION, CONFIRMATION, THINGS, DEFECTS, DAMAGED, FROM_AFAR, YES, SAME_READING)
@@ -94,7 +95,7 @@ def _first_clause(reply: str) -> str:
 def _affirmed(model: ChatModel, questions: Mapping[Path, str]) -> set[Path]:
     asked = {photo: f"{question} Answer yes or no." for photo, question in questions.items()}
     answers = model.chance_of_yes(_asking(asked)) if asked else []
-    return {photo for photo, (chance, _) in zip(asked, answers, strict=True) if chance >= YES}
+    return {photo for photo, (chance, _) in zip(asked, answers, strict=True) if YES <= chance != UNANSWERED}
 
 
 def _asking(questions: Mapping[Path, str]) -> list[Conversation]:

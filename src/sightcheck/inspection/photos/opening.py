@@ -66,7 +66,7 @@ def _from_folder(folder: Path) -> Photos:
 
 
 def _is_bridge(folder: Path) -> bool:
-    marked = any((folder / name).is_file() for name in (GRAPH_FILE, "qa_pairs.json"))
+    marked = any(os.access(folder / name, os.F_OK) for name in (GRAPH_FILE, "qa_pairs.json"))
     return marked and (folder / "images").is_dir()
 
 

@@ -92,11 +92,11 @@ def _open(report: Path) -> pdfium.PdfDocument:
 def _photos_on(document: pdfium.PdfDocument, number: int, harvest: _Harvest) -> Iterator[Image.Image]:
     try:
         page = document[number - 1]
+        placed = [(_placement(one), one) for one in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
     except pdfium.PdfiumError:
         harvest.faults.append(f", page {number}: it cannot be read, and is left out.")
         return
     with closing(page):
-        placed = [(_placement(one), one) for one in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
         for matrix, picture in sorted(placed, key=lambda pair: _reading_order(pair[0])):
             try:
                 photo = _photo(picture, matrix)
