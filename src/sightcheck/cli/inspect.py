@@ -100,15 +100,16 @@ def inspect(
     # A file goes by its place, so that a question added to it is the only one asked.
     known_by = [*(question or []), *([str(questions.resolve())] if questions else [])]
     folder = out or place / run_name(setup, questions.stem if questions else setup.question, known_by)
+    notices = [*photos.notices, *(scene.notices if scene else ())]
     with hold_folder(folder):
         earlier = earlier_traces(folder, setup)
         try:
             traces = ask_all(open_inspector(out=folder), asked, earlier)
         except (KeyboardInterrupt, SightcheckError):
-            say(f"The same command resumes. The report so far: {write_report(folder)}")
+            say(f"The same command resumes. The report so far: {write_report(folder, notices)}")
             raise
-        report = write_report(folder)
-    _show(traces, report, as_json, as_list=bool(questions) or len(asked) > 1)
+        report = write_report(folder, notices)
+    _show(traces, notices, report, as_json, as_list=bool(questions) or len(asked) > 1)
 
 
 def _asked(texts: list[str], file: Path | None, method: str) -> list["Asked"]:
@@ -140,7 +141,7 @@ def _save(graph: "SceneGraph", file: Path) -> None:
             raise InputError(f"--save-graph {file}: this would be overwritten. Name a new file.")
 
 
-def _show(traces: list["Trace"], report: Path, as_json: bool, as_list: bool) -> None:
+def _show(traces: list["Trace"], notices: list[str], report: Path, as_json: bool, as_list: bool) -> None:
     from sightcheck.cli.inspect_asking import inert, told
     from sightcheck.core.progress import say
     from sightcheck.inspection.page import caution
@@ -153,4 +154,8 @@ def _show(traces: list["Trace"], report: Path, as_json: bool, as_list: bool) -> 
     answers = [{"id": trace.id} | trace.summary() for trace in traces]
     fields = {"answers": answers, "model": traces[0].model} if as_list else traces[0].summary()
     text = inert("\n".join([*lines, warning, f"Report: {report}"]))
-    show(text, fields | {"warning": warning, "report": str(report.resolve())}, as_json)
+    show(
+        text,
+        fields | {"photo_notices": notices, "warning": warning, "report": str(report.resolve())},
+        as_json,
+    )

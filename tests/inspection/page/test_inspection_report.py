@@ -6,6 +6,7 @@ import pytest
 from sightcheck.inspection.graph import Edge, Node, SceneGraph
 from sightcheck.inspection.page import write_report
 from sightcheck.inspection.page.path_map import map_path
+from sightcheck.inspection.trace import Turn
 
 MARKUP = "<b>bold</b><img src=x>" + "w" * 90
 
@@ -21,7 +22,7 @@ def test_the_report_tells_each_answer_as_text_and_travels_alone(
     inspector_of(model, verifier=doubter(), out=folder).ask(MARKUP)
     model = actor(looks[0], actor.respond("0.png", rating=None), name=MARKUP)
     inspector_of(model, verifier=doubter("0.png"), out=folder).ask("Is there rust?", number=1)
-    alone = write_report(folder).rename(tmp_path / "alone.html")
+    alone = write_report(folder, ["Left out a.jpg."]).rename(tmp_path / "alone.html")
     shutil.rmtree(folder)
 
     page = browser.new_page(viewport={"width": 360, "height": 800})
@@ -34,6 +35,7 @@ def test_the_report_tells_each_answer_as_text_and_travels_alone(
         "Supported: the verifier upholds the cited photo.",
         "Unsupported: the verifier disputes the cited photo.",
     ]
+    assert "Left out a.jpg." in page.inner_text("main")
     plain, boxed = page.evaluate("[...document.images].map((image) => image.naturalWidth && image.src)")
     assert plain and boxed and plain != boxed
     drawn = page.locator(".map").first
@@ -52,12 +54,13 @@ def test_the_path_is_drawn_whole_and_no_photo_covers_another(count):
     graph = SceneGraph(
         {str(one): Node(str(one), "", "", tuple(Edge(str(to), "") for to in links[one])) for one in links}
     )
-    visits = [str(number % count) for number in (0, 1, 11, 504)]
-    drawn = map_path(graph, visits, [])
+    a, b, c, d = (str(number % count) for number in (0, 1, 11, 504))
+    looks = [("COMPARE", [a, c]), ("MOVE", [b]), ("REASON", [d]), ("RESPOND", [c])]
+    drawn = map_path(graph, [Turn(number=1, action=action, photos=photos) for action, photos in looks])
 
-    assert set(visits) <= drawn.places.keys() and len(drawn.places) == min(count, 60)
-    assert drawn.side >= drawn.width / 20
-    for (x, y), (other_x, other_y) in combinations(drawn.places.values(), 2):
-        assert max(abs(x - other_x), abs(y - other_y)) > drawn.side
-    if count > 2:
-        assert [step.along_edge for step in drawn.steps] == [True, False, False]
+    assert len(drawn.places) == min(count, 60) and drawn.side >= drawn.width / 12
+    for one, other in combinations(drawn.places, 2):
+        apart = max(abs(p - q) for p, q in zip(drawn.places[one], drawn.places[other], strict=True))
+        assert apart > sum(drawn.side / 2 if name in (a, b, c, d) else 7 for name in (one, other))
+    if count > 14:
+        assert [step.along_edge for step in drawn.steps] == [False, True, False]

@@ -2,27 +2,49 @@
 
 import math
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import shortest_path
 
-CELLS_A_NODE, SHAPE, STEPS = 1.6, 1.35, 60
+CELLS_A_PHOTO, FEWEST_COLUMNS, SHAPE = 2, 6, 1.25
+PHOTO_SHARE = 0.6  # of its cell's side; the rest is for arrows
+DOT_SPACING, STEPS = 32, 60
 
 
-def lay_out(count: int, edges: Collection[tuple[int, int]], width: float) -> tuple[NDArray, float]:
-    """Each node's centre, and the side of the cell that it has to itself."""
-    columns = max(4, math.ceil(math.sqrt(count * CELLS_A_NODE * SHAPE)))
-    rows = 1 if count == 1 else math.ceil(count * CELLS_A_NODE / columns)
-    # Rows are staggered like bricks, so that fewer edges run through a third node.
-    cells = np.array([(x + 0.5 + y % 2 / 2, y + 0.5) for y in range(rows) for x in range(columns)])
+class Layout(NamedTuple):
+    centres: NDArray
+    side: float  # of a photo
+    height: float
+
+
+def lay_out(count: int, edges: Collection[tuple[int, int]], photos: list[int], width: float) -> Layout:
+    """The nodes in `photos` take cells of a coarse grid, and the dots those of a fine one between them."""
+    columns = max(FEWEST_COLUMNS, math.ceil(math.sqrt(len(photos) * CELLS_A_PHOTO * SHAPE)))
+    cell = width / (columns + 0.5)
+    rows = min(math.ceil(columns / SHAPE), math.ceil(math.sqrt(count)))
+    side, height = PHOTO_SHARE * cell, rows * cell
+
     free = _least_stress(_hops(count, edges))
     free = (free - free.min(axis=0) + 1e-9) / (np.ptp(free, axis=0) + 2e-9)
-    wanted = cells.min(axis=0) + free * np.ptp(cells, axis=0)
-    _, chosen = linear_sum_assignment(((wanted[:, None] - cells) ** 2).sum(axis=2))
-    side = width / (columns + 0.5)
-    return cells[chosen] * side, side
+    centres = cell / 3 + free * (np.array([width, height]) - 2 * cell / 3)
+    centres[photos] = _nearest_cells(centres[photos], _bricks(cell, columns, rows))
+    fine = _bricks(DOT_SPACING, int(width / DOT_SPACING) - 1, int(height / DOT_SPACING))
+    clear = (np.abs(fine[:, None] - centres[photos]).max(axis=2) > side / 2 + DOT_SPACING / 3).all(axis=1)
+    dots = [index for index in range(count) if index not in photos]
+    centres[dots] = _nearest_cells(centres[dots], fine[clear])
+    return Layout(centres, side, height)
+
+
+def _bricks(side: float, columns: int, rows: int) -> NDArray:
+    """Staggered rows, so that fewer edges run through a third node."""
+    return side * np.array([(x + 0.5 + y % 2 / 2, y + 0.5) for y in range(rows) for x in range(columns)])
+
+
+def _nearest_cells(wanted: NDArray, cells: NDArray) -> NDArray:
+    return cells[linear_sum_assignment(((wanted[:, None] - cells) ** 2).sum(axis=2))[1]]
 
 
 def _hops(count: int, edges: Collection[tuple[int, int]]) -> NDArray:

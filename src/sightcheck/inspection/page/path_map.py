@@ -1,15 +1,16 @@
 """The agent's path, drawn over the part of the graph that lies around it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from sightcheck.inspection.graph import SceneGraph
 from sightcheck.inspection.page.layout import lay_out
+from sightcheck.inspection.trace import Turn
 
 WIDTH, MOST_NODES = 640, 60
-PHOTO_SHARE, BEND = 0.74, 0.14  # of a cell's side, and of a line's length
+BEND = 0.14  # of a line's length
 Point = tuple[float, float]
 
 
@@ -30,30 +31,44 @@ class PathMap:
     steps: list[Step]
 
 
-def map_path(graph: SceneGraph, visits: Sequence[str], cited: Sequence[str]) -> PathMap:
-    """`visits` are the photos looked at, in order."""
-    names = _around(graph, [*visits, *cited])
+def map_path(graph: SceneGraph, turns: Sequence[Turn]) -> PathMap | None:
+    """None when the turns name no photo of the graph."""
+    if not (named := list(dict.fromkeys(one for turn in turns for one in turn.photos if one in graph.nodes))):
+        return None
+    names = _around(graph, named)
     index = {name: number for number, name in enumerate(names)}
     pairs = [(index[a], index[b]) for a in names for b in graph.neighbours(a) if index[a] < index.get(b, -1)]
-    centres, cell = lay_out(len(names), pairs, WIDTH)
+    centres, side, height = lay_out(len(names), pairs, [index[name] for name in named], WIDTH)
     places = {name: (round(x, 1), round(y, 1)) for name, (x, y) in zip(names, centres.tolist(), strict=True)}
-    side = round(PHOTO_SHARE * cell, 1)
-    moves = dict.fromkeys((a, b) for a, b in pairwise(visits) if a != b and a in places and b in places)
+    moves = dict.fromkeys((a, b) for a, b in _moves(graph, turns) if a != b and a in places and b in places)
     return PathMap(
         WIDTH,
-        round(centres[:, 1].max() + cell / 2),
-        side,
+        round(height),
+        round(side, 1),
         places,
         [_curve(places[names[a]], places[names[b]]) for a, b in pairs],
         [Step(*_arrow(places[a], places[b], side / 2 + 3), b in graph.neighbours(a)) for a, b in moves],
     )
 
 
+def _moves(graph: SceneGraph, turns: Sequence[Turn]) -> Iterator[tuple[str, str]]:
+    """From each photo looked at to the next. A MOVE may set out from any photo of the turn before."""
+    last: list[str] = []
+    before: list[str] = []
+    for turn in turns:
+        if turn.action == "MOVE" and (to := turn.photos[0]) in graph.nodes:
+            last = [name for name in before if name in graph.neighbours(to)][:1] or last
+        if turn.action != "RESPOND":
+            yield from pairwise(last + turn.photos)
+            last = turn.photos[-1:] or last
+        before = turn.photos or before
+
+
 def _around(graph: SceneGraph, named: Sequence[str]) -> list[str]:
-    """A small graph whole, so that all questions share one layout. Of a large one, the nearest nodes."""
+    """A small graph whole. Of a large one, the nodes nearest to those named."""
     if len(graph.nodes) <= MOST_NODES:
         return list(graph.nodes)
-    found = [name for name in dict.fromkeys(named) if name in graph.nodes] or [next(iter(graph.nodes))]
+    found = list(named)
     for name in found:  # it grows meanwhile, breadth first
         if len(found) >= MOST_NODES:
             break

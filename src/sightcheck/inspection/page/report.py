@@ -35,13 +35,15 @@ class Told:
     path: PathMap | None
 
 
-def write_report(folder: Path) -> Path:
-    """One file that holds its pictures, from the traces in the folder."""
-    write_text(folder / REPORT, render_report(folder, read_traces(folder)))
+def write_report(folder: Path, notices: Sequence[str] = ()) -> Path:
+    """One file that holds its pictures, from the folder's traces. `notices` are about the photos."""
+    write_text(folder / REPORT, render_report(folder, read_traces(folder), notices))
     return folder / REPORT
 
 
-def render_report(folder: Path, traces: Sequence[Trace], template: Path = PAGE) -> str:
+def render_report(
+    folder: Path, traces: Sequence[Trace], notices: Sequence[str], template: Path = PAGE
+) -> str:
     graph = read_graph(folder / GRAPH) if (folder / GRAPH).is_file() else None
     told = [_told(trace, graph) for trace in traces]
     side = CITED_SIDE if len(traces) <= FEW_QUESTIONS else CITED_SIDE_AMONG_MANY
@@ -72,13 +74,11 @@ def render_report(folder: Path, traces: Sequence[Trace], template: Path = PAGE) 
         standing=standing,
         standing_in_brief=standing_in_brief,
         caution=caution(trace.model for trace in traces) if traces else "",
-        notices=dict.fromkeys(notice for trace in traces for notice in trace.notices),
+        notices=notices,
     )
 
 
 def _told(trace: Trace, graph: SceneGraph | None) -> Told:
     named = dict.fromkeys([*(name for turn in trace.turns for name in turn.photos), *trace.citations])
     letters = ("".join(one) for length in count(1) for one in product(ascii_uppercase, repeat=length))
-    visits = [name for turn in trace.turns if turn.action != "RESPOND" for name in turn.photos]
-    path = map_path(graph, visits, list(named)) if graph and named else None
-    return Told(trace, dict(zip(named, letters, strict=False)), path)
+    return Told(trace, dict(zip(named, letters, strict=False)), graph and map_path(graph, trace.turns))

@@ -28,11 +28,10 @@ def standing(trace: Trace) -> str:
         return "Not checked: the model chose the cited photos, and no verifier has looked at them."
     checks = trace.checks
     disputed = sum(not checks[name].ok for name in trace.citations if name in checks)
-    cited = (
-        "the cited photo"
-        if len(trace.citations) == 1
-        else f"{disputed or 'all'} of the {len(trace.citations)} cited photos"
-    )
+    if len(trace.citations) == 1:
+        cited = "the cited photo"
+    else:
+        cited = f"{disputed} of the {len(trace.citations)} cited photos" if disputed else "every cited photo"
     ruling = f"the verifier {'disputes' if disputed else 'upholds'} {cited}."
     return f"{'Supported' if trace.supported else 'Unsupported'}: {ruling}"
 

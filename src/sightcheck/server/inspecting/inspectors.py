@@ -16,31 +16,26 @@ from sightcheck.server.model_thread import ModelThread
 
 @dataclass
 class Inspectors:
-    model: ChatModel | None = None  # a local one is loaded for the first job
+    name: str = DEFAULT_MODEL
+    endpoint: ChatModel | None = None  # without it, the model runs here
     fallback: ChatModel | None = None
-    local_name: str | None = DEFAULT_MODEL  # None at an endpoint
     picture_size: int | None = None
     small: bool | None = None
     scale: Scale = field(default_factory=partial(open_scale, "nbi"))
     check_citations: bool = False
-    _loaded: bool = False
 
-    def load(self, thread: ModelThread) -> ChatModel:
-        """Only the jobs' thread calls this. It downloads first, so that /v1/verify does not wait for that."""
-        if not self._loaded:
-            for name in filter(None, (self.local_name, embedding.MODEL)):
-                model_folder(ModelParams(name=name))
-            thread.between_batches(self._load)
-        assert self.model
-        return self.model
+    def model_for_job(self, thread: ModelThread) -> ChatModel:
+        """The first job loads the weights. /v1/verify waits for that, but not for their download."""
+        for name in [embedding.MODEL] + ([] if self.endpoint else [self.name]):
+            model_folder(ModelParams(name=name))
+        return thread.between_batches(self._open)
 
-    def _load(self) -> None:
-        # Without the disk cache, which would keep something of each upload for good.
-        self.model = self.model or open_inspection_model(
-            self.local_name, picture_size=self.picture_size, disk_cache=False
-        )
+    def _open(self) -> ChatModel:
         embedding.embed(["A bridge."])
-        self._loaded = True
+        # Anew for each job, and with no cache on disk, so that its pictures' features go with the job.
+        return self.endpoint or open_inspection_model(
+            self.name, picture_size=self.picture_size, disk_cache=False
+        )
 
 
 def open_inspectors(
@@ -60,9 +55,9 @@ def open_inspectors(
     # Its own key, since the generator's is for another provider.
     remote = open_inspection_model(model, url, picture_size=picture_size, role="inspector") if url else None
     return Inspectors(
+        model or DEFAULT_MODEL,
         remote,
         open_fallback(fallback, fallback_url),
-        None if url else model or DEFAULT_MODEL,
         picture_size,
         small,
         open_scale(scale or "nbi"),

@@ -73,7 +73,7 @@ def _questions(form: Form, method: str, limits: Limits) -> list[str]:
 def _source(files: list[Received], folder: Path, limits: Limits) -> Path:
     if not files:
         raise InputError("photo: the request has no photo or PDF.")
-    photos, taken = folder / "photos", set[str]()
+    photos, taken = folder / "upload", set[str]()
     photos.mkdir()
     for file in files:
         name = _free_name(file.name, taken)

@@ -114,7 +114,9 @@ def _traces(service: Service, record: Record) -> list[Trace]:
 def _report(service: Service, id: str, template: Path) -> Response:
     if not (traces := _traces(service, find(service.jobs, KIND, id))):
         raise HTTPException(404, "The job has begun no question.")
-    return HTMLResponse(render_report(service.jobs.store.work_folder(id), traces, template), headers=INERT)
+    progress = read_progress(folder := service.jobs.store.work_folder(id))
+    page = render_report(folder, traces, progress.notices if progress else (), template)
+    return HTMLResponse(page, headers=INERT)
 
 
 def _described(service: Service, record: Record) -> InspectJob:

@@ -43,13 +43,15 @@ def run_inspection(service: Service, order: Order, job: Job) -> None:
         write_text(job.folder / PROGRESS, progress.model_dump_json())
 
     tell()
-    model = team.load(service.model)
-    with served_guard(service, job, uses_torch=team.local_name is not None) as guard:
+    model = team.model_for_job(service.model)
+    with served_guard(service, job, uses_torch=not team.endpoint) as guard:
         graph = None
         if order.method != "multi-frame":
             graph = graph_for(
                 photos, model, team.fallback, cache=cache, cancelled=job.should_stop, on_photo=tell
             )
+            progress.notices += graph.notices
+            tell(len(photos))
         inspector = Inspector(
             photos,
             model=model,

@@ -14,7 +14,7 @@ function keep(chosen) {
   files = [...new Map(chosen.map((file) => [key(file), file])).values()];
   const megabytes = files.reduce((sum, file) => sum + file.size, 0) / 1e6;
   const names = files.slice(0, NAMES_SHOWN).map((file) => file.name).join(", ") + (files.length > NAMES_SHOWN ? ", …" : "");
-  tab.write("chosen", files.length ? `${counted(files.length, "file")}, ${megabytes.toFixed(1)} MB: ${names}` : "");
+  tab.write("chosen", files.length ? `${counted(files.length, "file")}, ${Math.max(megabytes, 0.1).toFixed(1)} MB: ${names}` : "");
   tab.part("remove").hidden = !files.length;
 }
 
