@@ -84,10 +84,8 @@ class Describer:
         batches = [keys[start : start + size] for start in range(0, len(keys), size)]
         finished = as_finished(describe_batch, batches, self._model.concurrency)
         found: dict[str, Description | None] = {}
-        for key, reply in track(
-            (pair for batch in finished for pair in batch.items()), "Describing photos", len(keys)
-        ):
-            found[key] = reply
+        for replies in track(finished, f"Describing {len(keys)} photos", len(batches)):
+            found |= replies
             if self._on_photo:
                 self._on_photo(len(found), len(keys))
         return found

@@ -47,7 +47,7 @@ class _Linker:
         self._order = np.arange(len(descriptions))
         self._degrees = np.zeros(len(descriptions), int)
         self._islands = self._order.copy()  # photos that can reach each other share a number
-        self._neighbours: list[list[int]] = [[index] for index in self._order]
+        self._neighbours = [[index] for index in range(len(descriptions))]
         self.edges: list[list[tuple[int, str]]] = [[] for _ in descriptions]
 
     def relate(self, index: int) -> None:
