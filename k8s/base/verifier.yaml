@@ -38,10 +38,13 @@ spec:
             - --host=0.0.0.0
             - --port=8000
             - --max-job-bytes=8000000000 # the rest of the `jobs` volume is room for rounds under way
+            - --max-upload-bytes=1000000000 # of one inspection; it goes to the `jobs` volume as it arrives
           envFrom:
             - configMapRef: {name: sightcheck}
             # Yours to make: it names the models of /v1/refine. Without it, the embedded painter draws.
             - configMapRef: {name: refine, optional: true}
+            # The same for /v1/inspect. Without it, SmolVLM answers in this pod.
+            - configMapRef: {name: inspect, optional: true}
           env:
             - name: MODEL_VERSION
               valueFrom: {fieldRef: {fieldPath: "metadata.annotations['sightcheck/model-version']"}}
@@ -54,6 +57,10 @@ spec:
               valueFrom: {secretKeyRef: {name: refine, key: SIGHTCHECK_EDITOR_API_KEY, optional: true}}
             - name: SIGHTCHECK_PLANNER_API_KEY
               valueFrom: {secretKeyRef: {name: refine, key: SIGHTCHECK_PLANNER_API_KEY, optional: true}}
+            - name: SIGHTCHECK_INSPECTOR_API_KEY
+              valueFrom: {secretKeyRef: {name: inspect, key: SIGHTCHECK_INSPECTOR_API_KEY, optional: true}}
+            - name: SIGHTCHECK_FALLBACK_API_KEY
+              valueFrom: {secretKeyRef: {name: inspect, key: SIGHTCHECK_FALLBACK_API_KEY, optional: true}}
             - {name: HF_TOKEN, valueFrom: {secretKeyRef: {name: sightcheck, key: HF_TOKEN, optional: true}}}
             # torch would start a thread for each of the node's cores.
             - {name: OMP_NUM_THREADS, valueFrom: {resourceFieldRef: {resource: requests.cpu}}}
@@ -67,7 +74,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
             requests: {cpu: "1", memory: 2Gi}
-            limits: {memory: 6Gi}
+            limits: {memory: 10Gi} # with the caches of a local inspection model
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           volumeMounts:
             - {name: corrections, mountPath: /corrections}

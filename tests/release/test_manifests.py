@@ -115,7 +115,10 @@ def test_jobs_fit_a_volume_that_all_pods_share_and_keys_come_from_a_secret(overl
     assert jobs["accessModes"] == corrections["accessModes"]
     assert limit < int(jobs["resources"]["requests"]["storage"].removesuffix("Gi")) * 2**30
     assert {"name": "jobs", "mountPath": variables["SIGHTCHECK_JOBS"]["value"]} in service["volumeMounts"]
-    assert variables["SIGHTCHECK_MODEL_API_KEY"]["valueFrom"]["secretKeyRef"]["optional"]
+    [upload] = [int(part.partition("=")[2]) for part in service["args"] if "--max-upload-bytes" in part]
+    assert 2 * upload < limit
+    for role in ("MODEL", "INSPECTOR", "FALLBACK"):
+        assert variables[f"SIGHTCHECK_{role}_API_KEY"]["valueFrom"]["secretKeyRef"]["optional"]
 
 
 @pytest.mark.parametrize(

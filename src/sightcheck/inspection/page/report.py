@@ -81,4 +81,6 @@ def render_report(
 def _told(trace: Trace, graph: SceneGraph | None) -> Told:
     named = dict.fromkeys([*(name for turn in trace.turns for name in turn.photos), *trace.citations])
     letters = ("".join(one) for length in count(1) for one in product(ascii_uppercase, repeat=length))
-    return Told(trace, dict(zip(named, letters, strict=False)), graph and map_path(graph, trace.turns))
+    return Told(
+        trace, dict(zip(named, letters, strict=False)), map_path(graph, trace.turns) if graph else None
+    )
