@@ -144,7 +144,7 @@ benchmarks:                     # More scores of the verifier
     split: null                 # null is test
     method: emvr                # See docs/inspection-benchmarks.md
     scale: nbi                  # Of the ratings: nbi, or a file
-    picture_size: null          # null is 384 for a small model, else 1024
+    picture_size: 384           # Small, for a CPU; null is that of `inspect`
     check_citations: false      # With models/verifier, if it knows such photos
     inspector:
       model: null               # A vision model; null is SmolVLM-256M

@@ -25,7 +25,7 @@ MethodOption = Annotated[
     typer.Option(metavar="NAME", help="One of inspect's, or the baseline random or nearest. Default: emvr."),
 ]
 CiteOption = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Photos that a baseline of inspection cites.")
+    int | None, typer.Option(min=1, metavar="N", help="Photos that inspection's baselines cite. Default: 3.")
 ]
 
 ModelOption = Annotated[

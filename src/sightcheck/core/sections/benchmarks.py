@@ -90,7 +90,7 @@ class InspectionParams(BenchmarkParams):
         "emvr", "emvr-photos", "multi-frame", "multi-frame-graph", "socratic", "random", "nearest"
     ] = Field("emvr", description="See docs/inspection-benchmarks.md")
     scale: str = Field("nbi", min_length=1, description="Of the ratings: nbi, or a file")
-    picture_size: int | None = Field(None, ge=64, description="null is 384 for a small model, else 1024")
+    picture_size: int | None = Field(384, ge=64, description="Small, for a CPU; null is that of `inspect`")
     check_citations: bool = Field(False, description="With models/verifier, if it knows such photos")
     inspector: InspectorParams = InspectorParams()
     judge: AnswerJudgeParams = AnswerJudgeParams()

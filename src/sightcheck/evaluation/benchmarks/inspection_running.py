@@ -23,7 +23,7 @@ from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS
 from sightcheck.models.conversation import ChatModel
 
 BASELINES = ("random", "nearest")
-CITED = 3
+CITED = 3  # gives `nearest` its best F1 on the generated inspections of seed 1
 EFFORT = ("turns", "malformed_actions", "invented_citations", "photos_shown", "image_tokens")
 Ask = Callable[[str, str, int], Row]  # from a question, its id and its place among the questions
 
