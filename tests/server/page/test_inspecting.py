@@ -2,13 +2,16 @@
 
 import io
 from dataclasses import replace
-from threading import Event
+from threading import Event, current_thread
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from sightcheck.core.regions import Box
+from sightcheck.server.inspecting import inspectors
 from sightcheck.server.inspecting.inspectors import open_inspectors
+from sightcheck.verifier.verdict import Verdict
 
 QUESTION = "Is the <i>pier</i> cracked?"
 
@@ -39,8 +42,12 @@ def kept(server):
 
 
 def test_a_job_is_answered_and_guarded_and_leaves_no_upload(
-    server, submit, team, ended, kept, metric, surveyor, site, tmp_path
+    server, submit, team, ended, kept, metric, surveyor, site, tmp_path, monkeypatch
 ):
+    def judge(questions):  # the served head would pass such claims to the slow base model
+        return [Verdict(False, 0.9, (Box(0, 0, 0.5, 1),)) for _ in questions]
+
+    monkeypatch.setattr(server.service.model.served.verifier, "judge", judge)
     team.check_citations, before = True, metric(server, "inspection_answers_total")
     # Past --max-bytes, and two cameras' files of one name.
     photos = [("north/red.png", (site / "red.png").read_bytes() + bytes(300_000))]
@@ -49,7 +56,8 @@ def test_a_job_is_answered_and_guarded_and_leaves_no_upload(
 
     [answer] = job["answers"]
     assert (job["status"], answer["rating"], answer["citations"]) == ("done", 0, ["red.png"])
-    assert answer["supported"] is not None and "large" in job["warning"]
+    assert answer["supported"] is False and answer["disputed"][0]["boxes"] == [[0, 0, 0.5, 1]]
+    assert "large" in job["warning"]
     assert job["model_versions"][0] in server.http.get(f"{path}/page").text
     nodes = server.http.get(f"{path}/graph").json()["nodes"]
     assert {node["image_name"] for node in nodes} == {"red.png", "red (2).png"}
@@ -67,6 +75,21 @@ def test_a_report_in_pdf_is_read_and_a_broken_one_is_named(submit, ended, tmp_pa
     )
     assert (read["status"], read["progress"]["photos"]) == ("done", 1) and not (tmp_path / "cache").exists()
     assert (broken["status"], broken["detail"].startswith("Pier.pdf")) == ("failed", True)
+
+
+def test_a_local_model_is_opened_by_its_job_between_batches_and_without_a_disk_cache(
+    submit, team, ended, monkeypatch, tmp_path
+):
+    opened, stand_in = [], team.endpoint
+
+    def open_model(name, **options):
+        opened.append((current_thread().name, options["disk_cache"]))
+        return stand_in
+
+    monkeypatch.setattr(inspectors, "open_inspection_model", open_model)
+    vars(team).update(vars(open_inspectors(str(tmp_path), *[None] * 6, False)))
+    assert opened == []
+    assert (ended(submit().headers["Location"])["status"], opened) == ("done", [("model", False)])
 
 
 def test_cancelling_stops_a_job_and_deletes_its_uploads(server, submit, surveyor, ended, kept, until):

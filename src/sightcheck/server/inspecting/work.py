@@ -14,7 +14,7 @@ from sightcheck.inspection.page import standing_in_brief
 from sightcheck.inspection.photos import Photos, open_photos
 from sightcheck.server.inspecting.order import Order
 from sightcheck.server.jobs.guard import served_guard
-from sightcheck.server.jobs.queue import Job
+from sightcheck.server.jobs.job import Job
 from sightcheck.server.service import Service
 
 PROGRESS = "progress.json"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sightcheck.server.jobs.queue import Job
+from sightcheck.server.jobs.job import Job
 from sightcheck.server.service import Service
 from sightcheck.verifier.given import GivenPicture
 from sightcheck.verifier.guard import Guard

@@ -7,7 +7,6 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Condition, Event, Thread
@@ -17,6 +16,7 @@ from fastapi import HTTPException
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.progress import say
 from sightcheck.server.errors import LONGEST_DETAIL, unforeseen
+from sightcheck.server.jobs.job import CANCELLED, Ending, Job
 from sightcheck.server.jobs.store import FOLDER_VARIABLE, JobStore, Record, Status
 from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
@@ -25,39 +25,6 @@ TENDING_SECONDS, STOPPING_SECONDS, RETRY_SECONDS = 2, 20, 5
 UPLOADS_SHARE = 0.75  # of the storage; the rest is for what jobs write
 STOPPED = "The service stopped before this job ended. Submit it again."
 NO_ROOM = "The unfinished jobs outgrew their storage (--max-job-bytes). Send smaller pictures, or try later."
-
-Ending = tuple[Status, str | None]
-CANCELLED: Ending = ("cancelled", None)
-
-
-@dataclass(eq=False)
-class Job:
-    record: Record
-    store: JobStore
-    upload_bytes: int = 0  # at most
-    work: Callable[["Job"], None] = field(init=False)  # it writes in `folder`, and raises if it fails
-    cut_short: Ending | None = None  # why it should stop
-    obeyed: bool = False
-
-    @property
-    def folder(self) -> Path:
-        return self.store.work_folder(self.record.id)
-
-    @property
-    def uploads(self) -> Path:
-        return self.store.upload_folder(self.record.id)
-
-    def should_stop(self) -> bool:
-        """The work asks between its steps, and returns when this is true."""
-        if not self.cut_short and self.store.is_cancelled(self.record.id):
-            self.cut_short = CANCELLED
-        self.obeyed = self.cut_short is not None
-        return self.obeyed
-
-    def judged_by(self, version: str) -> None:
-        if self.record.ended is None and version not in self.record.model_versions:
-            self.record.model_versions.append(version)
-            self.store.save(self.record)
 
 
 class Jobs:

@@ -3,7 +3,7 @@
 from sightcheck.core.errors import SightcheckError
 from sightcheck.refine.loop import refine
 from sightcheck.server.jobs.guard import served_guard
-from sightcheck.server.jobs.queue import Job
+from sightcheck.server.jobs.job import Job
 from sightcheck.server.refining.order import Order
 from sightcheck.server.service import Service
 
