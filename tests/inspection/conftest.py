@@ -56,6 +56,8 @@ class Actor:
         def names(schema):
             if "enum" in schema:
                 return schema["enum"][0] if schema["type"] == "array" else schema["enum"]
+            if schema.get("maxItems") == 0:
+                return []
             return names(schema.get("items") or schema["properties"]["photo"])
 
         step = call.schema["properties"]["step"]

@@ -8,7 +8,7 @@ from sightcheck.inspection.actions import MOST_CITATIONS, Legal
 from sightcheck.inspection.steps import read_step
 
 NAMES = list("abcdefg")
-LEGAL = Legal((9, 0), False, move=["a"], compare=NAMES, reason=NAMES, cite=NAMES[:-1], most_compared=2)
+LEGAL = Legal((9, 0), "full", move=["a"], compare=NAMES, reason=NAMES, cite=NAMES[:-1], most_compared=2)
 
 
 def response(**fields):
@@ -27,7 +27,7 @@ def response(**fields):
         ('{"action": "MOVE", "photo": "b"}', "MOVE cannot name b"),
         ('{"action": "REASON"}', "names no photo"),
         ('{"action": "COMPARE", "photos": ["a", "b", "c"]}', "at most 2"),
-        (response(rating=5), "not on the scale"),
+        (response(rating=5), "5 is not legal"),
         (response(answer=None), "no answer"),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from sightcheck.inspection.subjects import labels_in, subjects_of
+from sightcheck.inspection.subjects import subjects_of
 
 
 @pytest.mark.parametrize(
@@ -14,7 +14,3 @@ from sightcheck.inspection.subjects import labels_in, subjects_of
 )
 def test_a_question_is_cut_down_to_what_a_photo_can_show(question, subjects):
     assert subjects_of(question) == subjects
-
-
-def test_a_label_is_a_word_with_its_number_or_letter():
-    assert labels_in("the leak between Ring 12b and manhole C, near a joint") == {"ring 12b", "manhole c"}

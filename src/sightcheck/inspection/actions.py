@@ -1,9 +1,8 @@
 """What is legal at one turn, as a schema for the decoder and as formats for the prompt."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from sightcheck.inspection.scales import Rating
 from sightcheck.inspection.trace import Action
@@ -13,19 +12,22 @@ MOST_CITATIONS = 5
 NOTE_CHARACTERS, FINDING_CHARACTERS = 500, 100
 ANSWER_CHARACTERS, TERSE_ANSWER_CHARACTERS = 1200, 100
 
+# How much the model writes. A small one writes no notes and no findings. When it is guided it writes no
+# answer either, and COMPARE and RESPOND name all of their photos, in the order given.
+Style = Literal["full", "terse", "guided"]
+
 
 @dataclass(frozen=True, slots=True)
 class Legal:
     """The photos that each action may name. An action with none is not legal."""
 
     ratings: Sequence[Rating]
-    terse: bool  # a small model writes no notes and no findings, and only a short answer
+    style: Style
     move: Sequence[str] = ()
     compare: Sequence[str] = ()
     reason: Sequence[str] = ()
     cite: Sequence[str] | None = None  # None bars RESPOND; with no photos it may answer, and cite none
     most_compared: int = 0
-    whole: bool = False  # COMPARE and RESPOND name all of their photos, in this order
 
     @property
     def photos(self) -> dict[Action, Sequence[str]]:
@@ -39,13 +41,15 @@ class Legal:
 
     @property
     def answer_characters(self) -> int:
-        return TERSE_ANSWER_CHARACTERS if self.terse else ANSWER_CHARACTERS
+        return ANSWER_CHARACTERS if self.style == "full" else TERSE_ANSWER_CHARACTERS
 
     def schema(self) -> Schema:
         steps = [_object(action=_one_of([action]), **self._fields(action)) for action in self.photos]
         step = steps[0] if len(steps) == 1 else {"anyOf": steps}
         # Several servers refuse anyOf at the root.
-        return _object(step=step) if self.terse else _object(notes=_text(NOTE_CHARACTERS), step=step)
+        return (
+            _object(notes=_text(NOTE_CHARACTERS), step=step) if self.style == "full" else _object(step=step)
+        )
 
     def _fields(self, action: Action) -> dict[str, Any]:
         names = self.photos[action]
@@ -54,34 +58,36 @@ class Legal:
         if action != "RESPOND":
             return {"photo": _one_of(names)}
         photo = _one_of(names) if names else _text(0)
-        citation = photo if self.terse else _object(photo=photo, shows=_text(FINDING_CHARACTERS))
-        most = min(len(names), MOST_CITATIONS)
-        return {
-            "answer": _text(self.answer_characters),
-            # Free to cite nothing, a small model would never cite.
-            "citations": self._list(names, citation, min(most, 1) if self.terse else 0, most),
-            "rating": {"anyOf": [_one_of(self.ratings), {"type": "null"}]},
-        }
+        most, null = min(len(names), MOST_CITATIONS), {"type": "null"}
+        if self.style == "full":
+            citations = self._list(names, _object(photo=photo, shows=_text(FINDING_CHARACTERS)), 0, most)
+        else:  # free to cite nothing, a small model would never cite
+            citations = self._list(names, photo, min(most, 1), most)
+        answer = {} if self.style == "guided" else {"answer": _text(self.answer_characters)}
+        rating = {"anyOf": [_one_of(self.ratings), null]} if self.ratings else null
+        return answer | {"citations": citations, "rating": rating}
 
     def _list(self, names: Sequence[str], item: Schema, least: int, most: int) -> Schema:
         # No decoder can keep a list free of repeats, and a small model names its first choice again.
-        if self.whole:
-            return {"type": "array", "enum": [list(names)]}
+        if self.style == "guided" and names:
+            return {"type": "array", "items": item, "enum": [list(names)]}
         return {"type": "array", "items": item, "minItems": least, "maxItems": most}
 
 
-def formats(actions: Sequence[Action], terse: bool) -> str:
+def formats(actions: Sequence[Action], style: Style) -> str:
     """No model sees the schema, so the prompt says the same."""
-    citation = "NAME" if terse else {"photo": "NAME", "shows": "a short noun phrase for the evidence in it"}
-    fields: dict[Action, dict[str, Any]] = {
-        "MOVE": {"photo": "NAME"},
-        "COMPARE": {"photos": ["NAME", "NAME"]},
-        "REASON": {"photo": "NAME"},
-        "RESPOND": {"answer": "TEXT", "citations": [citation], "rating": "RATING"},
+    full = style == "full"
+    citation = '{"photo": NAME, "shows": A SHORT NOUN PHRASE FOR THE EVIDENCE}' if full else "NAME"
+    answer = "" if style == "guided" else '"answer": ..., '
+    fields: dict[Action, str] = {
+        "MOVE": '"photo": NAME',
+        "COMPARE": '"photos": [NAME, NAME, ...]',
+        "REASON": '"photo": NAME',
+        "RESPOND": f'{answer}"citations": [{citation}, ...], "rating": ...',
     }
-    notes = {} if terse else {"notes": "what you see, briefly"}
-    lines = (json.dumps(notes | {"step": {"action": action, **fields[action]}}) for action in actions)
-    return "Reply with one JSON object:\n" + "\n".join(lines).replace('"RATING"', "RATING")
+    notes = '"notes": ..., ' if full else ""
+    lines = (f'{{{notes}"step": {{"action": "{action}", {fields[action]}}}}}' for action in actions)
+    return "Reply with one JSON object:\n" + "\n".join(lines)
 
 
 def _object(**properties: Schema) -> Schema:

@@ -44,7 +44,7 @@ def read_step(text: str, legal: Legal) -> Step:
     try:
         # Without a schema, models think aloud, and wrap their JSON in a fence or a sentence.
         text = text.rpartition("</think>")[2]
-        reply = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+        reply = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
         written = _Written.model_validate(reply.get("step", reply))
     except ValidationError:
         return Step(None, fault="The reply has none of the formats.")
@@ -80,13 +80,13 @@ def _response(written: _Written, notes: str, legal: Legal) -> Step:
     rating = {str(one).casefold(): one for one in legal.ratings}.get(str(given).casefold())
     if legal.cite is None:
         fault = "RESPOND is not legal now: look at a photo first."
-    elif written.answer is None:
+    elif written.answer is None and legal.style != "guided":
         fault = "RESPOND has no answer."
     elif rating is None and given is not None:
-        fault = f"The rating {_quoted(written.rating)} is not on the scale."
+        fault = f"The rating {_quoted(written.rating)} is not legal."
     else:
         names = [name for name in cited if name in legal.cite][:MOST_CITATIONS]
-        answer = _one_line(written.answer, legal.answer_characters)
+        answer = _one_line(written.answer or "", legal.answer_characters)
         findings = {name: cited[name] for name in names if cited[name]}
         dropped = f"RESPOND cannot cite {invented[0]}." if invented else None
         return Step("RESPOND", names, notes, answer, rating, findings, dropped, invented)

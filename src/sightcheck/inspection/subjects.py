@@ -24,9 +24,9 @@ _ASKING = _words(
     badly good worse worst better best overall general current extent compare compared comparison differ
     difference describe assess assessment evaluate tell give show shows shown showing see seen visible
     observed noted present found find located location appear appears look looks need needs require requires
-    photo photos picture pictures image images evidence sign signs kind kinds type types part parts"""
+    photo photos picture pictures image images evidence sign signs kind kinds type types part parts
+    get gets repair repairs attention first sooner"""
 )
-_LABEL = re.compile(r"\b[^\W\d_]{2,} (?:\d+[A-Za-z]?|[A-Z]\d*)\b")
 
 
 def subjects_of(question: str) -> list[str]:
@@ -36,13 +36,12 @@ def subjects_of(question: str) -> list[str]:
     return list(dict.fromkeys(phrases))[:MOST_SUBJECTS] or [question.strip().rstrip("?.")]
 
 
-def labels_in(text: str) -> set[str]:
-    """Names such as "Pier 2" and "abutment B", which tell one element from others that look the same."""
-    return {label.casefold() for label in _LABEL.findall(text)}
+def is_content(word: str) -> bool:
+    return word.casefold() not in _GRAMMAR | _ASKING | _JOINING | _ARTICLES
 
 
 def _trimmed(words: list[str]) -> str:
-    content = [at for at, word in enumerate(words) if word.casefold() not in _JOINING | _ARTICLES]
+    content = [at for at, word in enumerate(words) if is_content(word)]
     if not content:
         return ""
     end = content[-1] + 1

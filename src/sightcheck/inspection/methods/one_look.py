@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sightcheck.inspection.actions import Legal, formats
+from sightcheck.inspection.actions import Legal, Style, formats
 from sightcheck.inspection.context import Parts, history, labelled, listing, spread
 from sightcheck.inspection.graph import SceneGraph, nearest
 from sightcheck.inspection.methods.method import Case
@@ -14,7 +14,8 @@ from sightcheck.inspection.trace import Turn
 class OneLook:
     def __init__(self, case: Case, graph: SceneGraph | None, with_photos: bool) -> None:
         self._case = case
-        self._opening: Parts = [case.brief, formats(["RESPOND"], case.setup.small)]
+        self._style: Style = "terse" if case.setup.small else "full"
+        self._opening: Parts = [case.brief, formats(["RESPOND"], self._style)]
         if graph:
             ranked = [name for name, _ in nearest(case.setup.question, graph)]
             lines = listing(graph, ranked, case.budget)
@@ -27,7 +28,7 @@ class OneLook:
 
     def situation(self, turns: Sequence[Turn]) -> tuple[Parts, Legal]:
         case = self._case
-        legal = Legal(case.setup.scale.ratings, case.setup.small, cite=self._shown)
+        legal = Legal(case.setup.scale.ratings, self._style, cite=self._shown)
         return [*self._opening, history(turns, case.budget) + case.asking], legal
 
     def take(self, step: Step, turn: Turn, earlier: Sequence[Turn]) -> None:

@@ -46,7 +46,7 @@ class Roaming:
         linked = set(self._graph.neighbours(self._at))
         neighbours = [name for name in self._ranked if name in linked][:MOST_NEIGHBOURS]
         legal = self._legal(neighbours, turns_left=MOST_TURNS - len(turns))
-        actions = formats(["MOVE", "COMPARE", "REASON", "RESPOND"], terse=False)
+        actions = formats(["MOVE", "COMPARE", "REASON", "RESPOND"], "full")
         shared = f"{case.brief}{RULES}{actions}\n\nThe scene graph:\n" + "\n".join(self._lines.values())
         beside = (
             name if name in self._lines else entry(self._graph.nodes[name], case.budget)
@@ -65,10 +65,10 @@ class Roaming:
     def _legal(self, neighbours: list[str], turns_left: int) -> Legal:
         ratings, seen = self._case.setup.scale.ratings, list(self._seen)
         if turns_left == 1 or not self._showings_left:
-            return Legal(ratings, terse=False, cite=seen)
+            return Legal(ratings, "full", cite=seen)
         known = list(dict.fromkeys([*self._lines, *neighbours, *seen]))
         cite = seen if seen and not self._must_look else None
-        return Legal(ratings, False, neighbours, known, known, cite, min(MOST_COMPARED, self._showings_left))
+        return Legal(ratings, "full", neighbours, known, known, cite, min(MOST_COMPARED, self._showings_left))
 
     def take(self, step: Step, turn: Turn, earlier: Sequence[Turn]) -> None:
         # Notes are on the photos in view, so they belong to the turn that asked for those.
