@@ -33,7 +33,7 @@ def test_a_label_decides_where_it_looks_and_its_looks_decide_what_it_cites(small
     assert sorted(photo for photo, _ in model.probes) == ["1.png", "2.png", "3.png"]
     assert result.citations == ["2.png", "3.png"]
     assert result.answer == "The model sees rust on Gate 1 in 2.png, and less surely in 3.png."
-    assert result.rating == 6  # the best that is left once damage is seen
+    assert result.rating == 6  # the first of the scale's middle ratings
 
 
 def test_photos_of_a_sound_element_are_the_evidence_that_it_is_sound(small, doubter, inspector_of):
@@ -43,6 +43,7 @@ def test_photos_of_a_sound_element_are_the_evidence_that_it_is_sound(small, doub
         == "The model sees no clear sign of cracks on Gate 2 in the one photo that it looked at."
     )
     assert (verifier.claims, result.supported) == ([("5.png", "The photo shows Gate 2.")], True)
+    assert result.rating is None
 
 
 def test_a_question_about_a_kind_of_element_names_those_that_it_finds(small, inspector_of):

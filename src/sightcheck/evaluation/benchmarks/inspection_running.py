@@ -19,7 +19,7 @@ from sightcheck.inspection.inspector import Inspector, open_inspection_model
 from sightcheck.inspection.page import write_report
 from sightcheck.inspection.photos import Photos, open_photos
 from sightcheck.inspection.scales import Scale
-from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS
+from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS, Trace
 from sightcheck.models.conversation import ChatModel
 
 BASELINES = ("random", "nearest")
@@ -125,7 +125,10 @@ def _run(
 
 
 def _inspected(inspector: Inspector, question: str, id: str, place: int) -> Row:
-    trace = inspector.ask(question, id=id, number=place)
+    return as_row(inspector.ask(question, id=id, number=place))
+
+
+def as_row(trace: Trace) -> Row:
     return Answer(trace.answer, trace.rating, tuple(trace.citations)).as_row() | {
         "supported": trace.supported,
         "turns": len(trace.turns),

@@ -81,12 +81,15 @@ class Guided:
         return " ".join(sentence(finding, self._graph) for finding in self._search.findings())
 
     def _ratings(self) -> Sequence[Rating]:
-        """Left to itself, it gives the best rating to what it has just called cracked."""
-        scale, findings = self._case.setup.scale, self._search.findings()
-        if self._is_open():
+        """It cannot tell how bad damage is, and left to itself it rates everything as about to fail.
+
+        So damage that it saw is rated away from the scale's ends. It misses too much to call the rest good.
+        """
+        if self._is_open() or not any(finding.seen for finding in self._search.findings()):
             return ()
-        damaged = scale.best is not None and any(finding.seen for finding in findings)
-        return scale.ratings[max(len(scale.ratings) // 3, 1) :] if damaged else scale.ratings
+        ratings = self._case.setup.scale.ratings
+        third = len(ratings) // 3
+        return ratings[third : len(ratings) - third]
 
     def _is_open(self) -> bool:
         """The question is not about damage, so what was seen does not answer it."""
