@@ -35,7 +35,7 @@ def test_the_report_tells_each_answer_as_text_and_travels_alone(
         "Supported: the verifier upholds the cited photo.",
         "Unsupported: the verifier disputes the cited photo.",
     ]
-    assert "Left out a.jpg." in page.inner_text("main")
+    assert all(said in page.inner_text("main") for said in ("Left out a.jpg.", "looked at 2 of the 8 photos"))
     plain, boxed = page.evaluate("[...document.images].map((image) => image.naturalWidth && image.src)")
     assert plain and boxed and plain != boxed
     drawn = page.locator(".map").first

@@ -18,8 +18,8 @@ from sightcheck.core.regions import Box
 from sightcheck.inspection.folder import GRAPH
 from sightcheck.inspection.graph import SceneGraph, read_graph
 from sightcheck.inspection.page.path_map import PathMap, map_path
-from sightcheck.inspection.page.wording import caution, standing, standing_in_brief
-from sightcheck.inspection.trace import Trace, read_traces
+from sightcheck.inspection.page.wording import standing, standing_in_brief
+from sightcheck.inspection.trace import Trace, caution, read_traces
 
 REPORT = "index.html"
 HERE = Path(__file__).parent

@@ -1,15 +1,6 @@
 """What the command, the service and the report all say of an answer."""
 
-from collections.abc import Iterable
-
 from sightcheck.inspection.trace import Trace
-
-
-def caution(models: Iterable[str]) -> str:
-    return (
-        f"Answered by {' and '.join(dict.fromkeys(models))}. Any model can be wrong, and a small model's "
-        "rating is no engineer's assessment. Check the photos before you act on it."
-    )
 
 
 def standing(trace: Trace) -> str:
