@@ -6,12 +6,13 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.privacy import switch_off_telemetry
 
 if TYPE_CHECKING:
+    from sightcheck.inspection.inspector import Inspector, inspect
     from sightcheck.refine.loop import refine as refine_picture
     from sightcheck.verifier.verifier import Verdict, Verifier
 
 switch_off_telemetry()
 
-__all__ = ["InputError", "Verdict", "Verifier", "refine_picture"]
+__all__ = ["InputError", "Inspector", "Verdict", "Verifier", "inspect", "refine_picture"]
 
 
 def __getattr__(name: str) -> object:
@@ -20,6 +21,10 @@ def __getattr__(name: str) -> object:
         from sightcheck.verifier import verifier
 
         return getattr(verifier, name)
+    if name in ("Inspector", "inspect"):
+        from sightcheck.inspection import inspector
+
+        return getattr(inspector, name)
     if name == "refine_picture":  # `sightcheck.refine` is the subpackage
         from sightcheck.refine.loop import refine
 

@@ -144,7 +144,7 @@ def _save(graph: "SceneGraph", file: Path) -> None:
 def _show(traces: list["Trace"], notices: list[str], report: Path, as_json: bool, as_list: bool) -> None:
     from sightcheck.cli.inspect_asking import inert, told
     from sightcheck.core.progress import say
-    from sightcheck.inspection.page import caution
+    from sightcheck.inspection.trace import caution
 
     for notice in dict.fromkeys(notice for trace in traces for notice in trace.notices):
         say(notice)

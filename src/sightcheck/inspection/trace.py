@@ -1,5 +1,6 @@
 """The record of one question: each turn, each check of a citation, and the answer."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -85,6 +86,10 @@ class Trace(BaseModel):
         return self.setup.models["model"]["name"]
 
     @property
+    def warning(self) -> str:
+        return caution([self.model])
+
+    @property
     def scale(self) -> Scale:
         return self.setup.scale
 
@@ -122,6 +127,13 @@ class Trace(BaseModel):
             "turns": len(self.turns),
             "image_tokens": self.image_tokens,
         }
+
+
+def caution(models: Iterable[str]) -> str:
+    return (
+        f"Answered by {' and '.join(dict.fromkeys(models))}. Any model can be wrong, and a small model's "
+        "rating is no engineer's assessment. Check the photos before you act on it."
+    )
 
 
 def read_trace(file: Path) -> Trace:

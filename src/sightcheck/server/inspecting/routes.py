@@ -10,9 +10,8 @@ from fastapi.responses import FileResponse, HTMLResponse
 from pydantic import Field
 
 from sightcheck.inspection.folder import GRAPH
-from sightcheck.inspection.page import caution
 from sightcheck.inspection.page.report import BODY, PAGE, render_report
-from sightcheck.inspection.trace import Trace, read_traces
+from sightcheck.inspection.trace import Trace, caution, read_traces
 from sightcheck.server.inspecting.order import ORDER_FORM, admit_order
 from sightcheck.server.inspecting.work import Progress, read_progress, run_inspection
 from sightcheck.server.jobs.answers import (
