@@ -106,7 +106,7 @@ def test_a_failed_or_cancelled_build_goes_on_where_it_stopped(site, scripted):
 
 def test_a_second_run_waits_for_the_first_and_describes_nothing(site, scripted, monkeypatch):
     started, waiting = Event(), Event()
-    monkeypatch.setattr(describing, "say", lambda _: waiting.set())
+    monkeypatch.setattr(describing, "say", lambda line: "Waiting" in line and waiting.set())
     first, second = scripted(lambda n: (started.set(), waiting.wait(120), view(n))[-1]), scripted(view)
     site.put(a=0, b=1)
     with ThreadPoolExecutor() as pool:

@@ -22,7 +22,7 @@ def test_a_cameras_folders_give_each_photo_once_in_counting_order(tmp_path, put)
     names = ["2.JPG", "10.jpeg", "east/1.Png", "east/IMG.HEIC", "west/1.Png"]
     for name in names:
         put(name)
-    for litter in ("._2.JPG", ".DS_Store", "Thumbs.db", "__MACOSX/east/1.Png"):
+    for litter in ("._2.JPG", ".DS_Store", "Thumbs.db", "LICENSE", "__MACOSX/east/1.Png"):
         put(litter, b"\0\5\x16\7")
     (tmp_path / "east/loop").symlink_to(tmp_path)
     before = sorted(tmp_path.iterdir())

@@ -16,7 +16,7 @@ from sightcheck.inspection.graph.nodes import Node, SceneGraph, joined
 from sightcheck.inspection.photos import Photos
 from sightcheck.models.conversation import ChatModel
 
-NAMED_PHOTOS = 10
+NAMED_PHOTOS = 3
 
 
 def graph_for(

@@ -82,9 +82,11 @@ class Describer:
 
         keys, size = list(photos), self._model.batch_size
         batches = [keys[start : start + size] for start in range(0, len(keys), size)]
+        if len(batches) > 1:
+            say(f"Describing {len(keys)} photos, {size} a batch. The descriptions are kept for later runs.")
         finished = as_finished(describe_batch, batches, self._model.concurrency)
         found: dict[str, Description | None] = {}
-        for replies in track(finished, f"Describing {len(keys)} photos", len(batches)):
+        for replies in track(finished, "Batches described", len(batches)):
             found |= replies
             if self._on_photo:
                 self._on_photo(len(found), len(keys))

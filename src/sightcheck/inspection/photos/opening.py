@@ -13,7 +13,7 @@ from sightcheck.inspection.photos.collection import MAX_PHOTOS, Photos
 
 GRAPH_FILE = "scene_graph.json"
 NAMED_FILES = 5
-_SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini"})
+_NO_EVIDENCE = re.compile(rf"thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\.txt|\.md)?|{GRAPH_FILE}", re.I)
 
 
 def open_photos(path: str | os.PathLike[str], cache: Path | None = None) -> Photos:
@@ -71,7 +71,7 @@ def _is_bridge(folder: Path) -> bool:
 
 
 def _is_other(file: Path) -> bool:
-    return file.suffix.lower() not in SUFFIXES and file.name.casefold() not in {*_SYSTEM_FILES, GRAPH_FILE}
+    return file.suffix.lower() not in SUFFIXES and not _NO_EVIDENCE.fullmatch(file.name)
 
 
 def _about_others(files: list[Path]) -> str:
