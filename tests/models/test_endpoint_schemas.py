@@ -79,3 +79,8 @@ def test_pictures_are_sent_at_the_size_given_and_a_cap_on_them_is_explained(chat
         open_chat_model("small", server.url, picture_size=100).complete([[Message("user", [picture] * 3)]], 5)
     sent = server.requests[0]["messages"][0]["content"][0]["image_url"]["url"].partition(",")[2]
     assert Image.open(io.BytesIO(base64.b64decode(sent))).size == (100, 50) and picture.size == (400, 200)
+
+
+def test_a_request_that_found_vllms_tokenizer_in_use_is_sent_again(chat_server):
+    server = chat_server(lambda request: "Yes" if server.requests[1:] else refusal("Already borrowed"))
+    assert open_chat_model("small", server.url).complete([HELLO], 5)[0].text == "Yes"

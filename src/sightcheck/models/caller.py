@@ -18,6 +18,7 @@ T = TypeVar("T")
 Body = dict[str, Any]
 TRIES, SLOW_TRIES = 8, 3
 LONGEST_WAIT, NOTICEABLE_WAIT = 900, 5
+TOKENIZER_IN_USE = "Already borrowed"  # vLLM gives this as a 400 when two requests meet in its tokenizer
 
 
 class EndpointError(SampleError):
@@ -111,7 +112,7 @@ class Caller:
             return _Setback(cause(advice), 1, stops_run=True)
         if status in (400, 422) and call.adapt(said, body):
             return _Setback(cause())
-        if 400 <= status < 500 and status not in (408, 409, 429):
+        if 400 <= status < 500 and status not in (408, 409, 429) and TOKENIZER_IN_USE not in said:
             return _Setback(cause(), 1)
         wait = asked_wait(response)
         if wait > LONGEST_WAIT:
