@@ -27,7 +27,7 @@ class Canvas:
     def seen(self, box: Box) -> Box:
         """Where a part of the scene lies in the picture."""
         (x0, y0), (x1, y1) = self._pixel((box.x0, box.y0)), self._pixel((box.x1, box.y1))
-        return Box(*(min(max(side, 0), 1) for side in (x0 / WIDTH, y0 / HEIGHT, x1 / WIDTH, y1 / HEIGHT)))
+        return Box(max(x0 / WIDTH, 0), max(y0 / HEIGHT, 0), min(x1 / WIDTH, 1), min(y1 / HEIGHT, 1))
 
     def shape(self, corners: Sequence[Spot], colour: Colour, grain: float, soft: float = 0) -> None:
         """`grain` is the texture's strength in grey levels, and `soft` the blur of its edge in pixels."""
