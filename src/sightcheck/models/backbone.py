@@ -71,6 +71,9 @@ def _load(folder: Path, dtype: torch.dtype, device: str, sees: bool, speaks: boo
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    if device == "cuda":
+        # cuDNN compiles its attention anew for each length, and lengths here seldom repeat.
+        torch.backends.cuda.enable_cudnn_sdp(False)
     loader: Any = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
     if not sees and transformers.AutoConfig.from_pretrained(folder).is_encoder_decoder:
         loader = transformers.AutoModelForSeq2SeqLM

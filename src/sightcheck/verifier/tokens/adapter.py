@@ -12,6 +12,10 @@ from sightcheck.models.families.family import Family
 SCALE = 2.0  # PEFT's alpha over the rank
 
 
+def _adapted(module: nn.Linear, inputs: Tensor, narrow: Tensor, up: Tensor) -> Tensor:
+    return module(inputs).addmm_(narrow, up.T, alpha=SCALE)
+
+
 class _Projection(torch.autograd.Function):
     """Its backward pass is written out, so that its forward pass can be skipped."""
 
@@ -21,7 +25,7 @@ class _Projection(torch.autograd.Function):
     ) -> Tensor:
         narrow = linear(inputs, down)
         context.save_for_backward(inputs, narrow, down, up, module.weight)
-        return module(inputs).addmm_(narrow, up.T, alpha=SCALE) if known is None else known
+        return _adapted(module, inputs, narrow, up) if known is None else known
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
@@ -46,7 +50,7 @@ class Adapter:
                 down, up = (factor.to(module.weight.device).requires_grad_() for factor in (down, up))
                 self._factors[module] = down, up
                 self.weights |= {f"{name}.lora_A.weight": down, f"{name}.lora_B.weight": up}
-        self._exact = family.backbone.model.dtype == torch.float32
+        self._dtype = family.backbone.model.dtype
         self._merged: dict[nn.Linear, Tensor] = {}
         self._merged_from = torch.zeros(0)
 
@@ -63,9 +67,13 @@ class Adapter:
     @torch.no_grad()
     def for_decoding(self) -> Project:
         """The same function, faster and with no gradient. It holds until the weights next change."""
-        if not self._exact:
+        if self._dtype != torch.float32:
             # Rounding a merged weight to bfloat16 loses small updates: sampler and trainer would disagree.
-            return self.project
+            downs, ups = (
+                {module: pair[side].to(self._dtype) for module, pair in self._factors.items()}
+                for side in (0, 1)
+            )
+            return lambda module, inputs: _adapted(module, inputs, linear(inputs, downs[module]), ups[module])
         current = self.snapshot()
         if not self._merged or not torch.equal(current, self._merged_from):
             self._merged_from = current

@@ -86,7 +86,9 @@ class TokensPolicy:
         together = self._params.tokens.decode_batch
         room = MICRO_BATCHES_ON_TAPE * self._params.tokens.micro_batch_tokens
         # Checkpointing says that memory is short. A tape copies the weights, so it suits only an adapter.
-        self._tape = Tape(self._adapter, room) if self._adapter and not self._decoder.checkpointing else None
+        # A GPU replays its steps, which leaves nothing to record them.
+        taping = not (self._decoder.checkpointing or self._decoder.on_gpu)
+        self._tape = Tape(self._adapter, room) if self._adapter and taping else None
         sampler = self._sampler(self._exploring, self._tape)
         groups = []
         for start in range(0, len(questions), together):

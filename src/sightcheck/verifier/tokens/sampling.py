@@ -1,8 +1,9 @@
 """Write answers to many questions at once. Answers that are the same so far run as one."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
@@ -10,7 +11,7 @@ from torch import Tensor
 from sightcheck.models.chat import Chat
 from sightcheck.models.decoder import Decoder
 from sightcheck.models.token_tree import TokenTree
-from sightcheck.verifier.tokens.group_cache import GroupCache
+from sightcheck.verifier.tokens.group_cache import GraphedGroupCache, GroupCache
 from sightcheck.verifier.tokens.parsing import END_OF_THOUGHT
 from sightcheck.verifier.tokens.prompts import Prompts, Task
 from sightcheck.verifier.tokens.scoring import Distribution
@@ -25,13 +26,33 @@ class Reply:
     rows: tuple[int, ...] = ()  # where the prompt and all but the last token ran, for a `Tape`
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Branch:
+    """A `Reply` in the making. It grows in place, since a copy a token would keep a GPU waiting."""
+
     group: int
-    members: tuple[int, ...]  # the group's answers that share this reply
-    reply: Reply
+    members: list[int]  # the group's answers that share this reply
     thinking: bool
+    rows: list[int]
+    tokens: list[int] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+    log_probs: list[float] = field(default_factory=list)
+    log_odds: float | None = None
     given: tuple[int, ...] = ()  # tokens still to put in before sampling goes on
+
+    def copy(self) -> "_Branch":
+        return replace(
+            self,
+            rows=[*self.rows],
+            tokens=[*self.tokens],
+            offsets=[*self.offsets],
+            log_probs=[*self.log_probs],
+        )
+
+    def reply(self) -> Reply:
+        return Reply(
+            tuple(self.tokens), tuple(self.offsets), tuple(self.log_probs), self.log_odds, tuple(self.rows)
+        )
 
 
 @dataclass(frozen=True)
@@ -47,31 +68,31 @@ class Sampler:
         """`size` replies a task. With no generator, each token is the likeliest."""
         tree = TokenTree([task.prompt for task in tasks])
         steps = self.max_new_tokens + max(len(task.opening) for task in tasks)
-        cache = GroupCache(tree, size * steps, self.decoder.device)
+        cache = (GraphedGroupCache if self.decoder.on_gpu else GroupCache)(self.decoder, tree, size, steps)
         hidden = self.decoder.read(tree, cache.remember)[[int(path[-1]) for path in tree.paths]]
         positions = self._tensor([task.prompt.next_position for task in tasks])
         replies = [[Reply()] * size for _ in tasks]
-        branches = [_Branch(n, tuple(range(size)), Reply(), self.prompts.thinking) for n in range(len(tasks))]
-        paths, ran = [tuple(path.tolist()) for path in tree.paths], len(tree.tokens)
+        branches = [
+            _Branch(group, list(range(size)), self.prompts.thinking, path.tolist())
+            for group, path in enumerate(tree.paths)
+        ]
+        rows = itertools.count(len(tree.tokens))
         for step in range(steps):
             grown = self._grow(branches, self.distribution.log_probs(hidden), tasks, generator)
             branches, parents = [], []
             for parent, branch in grown:
-                reply = branch.reply
-                if reply.tokens[-1] == self.chat.end_token or len(reply.offsets) == self.max_new_tokens:
+                if branch.tokens[-1] == self.chat.end_token or len(branch.offsets) == self.max_new_tokens:
                     for member in branch.members:
-                        replies[branch.group][member] = replace(reply, rows=paths[parent])
+                        replies[branch.group][member] = branch.reply()
                 else:
+                    branch.rows.append(next(rows))
                     branches.append(branch)
                     parents.append(parent)
             if not branches:
                 break
-            paths = [(*paths[parent], row) for row, parent in enumerate(parents, start=ran)]
-            ran += len(parents)
             groups = self._tensor([branch.group for branch in branches])
-            cache.advance(groups, self._tensor(parents))
-            tokens = self._tensor([branch.reply.tokens[-1] for branch in branches])
-            hidden = self.decoder.step(tokens, positions[groups] + step, cache.attend)
+            tokens = self._tensor([branch.tokens[-1] for branch in branches])
+            hidden = cache.step(groups, self._tensor(parents), tokens, positions[groups] + step)
         return replies
 
     def _grow(
@@ -87,27 +108,25 @@ class Sampler:
         all_log_odds = (log_probs[:, self.prompts.true[0]] - log_probs[:, self.prompts.false[0]]).tolist()
         grown = []
         for row, branch in enumerate(branches):
-            past = branch.reply
             if branch.given:
-                reply = replace(past, tokens=(*past.tokens, branch.given[0]))
-                grown.append((row, replace(branch, reply=reply, given=branch.given[1:])))
+                branch.tokens.append(branch.given[0])
+                branch.given = branch.given[1:]
+                grown.append((row, branch))
                 continue
-            at_verdict = past.log_odds is None and not branch.thinking
+            if branch.log_odds is None and not branch.thinking:
+                branch.log_odds = all_log_odds[row]
             draws = zip(all_tokens[row], all_log_probs[row], strict=True)
             members = defaultdict(list)
             for member, draw in zip(branch.members, draws, strict=False):
                 members[draw].append(member)
-            for (token, log_prob), sharing in members.items():
-                reply = Reply(
-                    (*past.tokens, token),
-                    (*past.offsets, len(past.tokens)),
-                    (*past.log_probs, log_prob),
-                    all_log_odds[row] if at_verdict else past.log_odds,
-                )
-                tail = reply.tokens[-len(END_OF_THOUGHT) :]
-                closes = branch.thinking and END_OF_THOUGHT in self.chat.text(tail)
-                given = tasks[branch.group].opening if closes else ()
-                child = _Branch(branch.group, tuple(sharing), reply, branch.thinking and not closes, given)
+            children = [branch, *(branch.copy() for _ in range(len(members) - 1))]
+            for child, ((token, log_prob), sharing) in zip(children, members.items(), strict=True):
+                child.members = sharing
+                child.offsets.append(len(child.tokens))
+                child.tokens.append(token)
+                child.log_probs.append(log_prob)
+                if child.thinking and END_OF_THOUGHT in self.chat.text(child.tokens[-len(END_OF_THOUGHT) :]):
+                    child.thinking, child.given = False, tasks[child.group].opening
                 grown.append((row, child))
         return grown
 
