@@ -102,13 +102,23 @@ def tiny_model(tmp_path_factory):
 def tiny_policy(tiny_model):
     """A policy whose weights already differ from the model."""
 
-    def make(family="smolvlm", dtype="float32", seed=0, cache=None, picture_size=128, tied=False, **tokens):
+    def make(
+        family="smolvlm",
+        dtype="float32",
+        seed=0,
+        cache=None,
+        picture_size=128,
+        tied=False,
+        device="cpu",
+        **tokens,
+    ):
         tokens = {"max_new_tokens": 8, "lora_rank": 4} | tokens
         params = PolicyParams(kind="tokens", picture_size=picture_size, tokens=tokens)
-        policy = make_policy(tiny_model(family, dtype, seed, tied), params, cache, seed=0)
+        model = tiny_model(family, dtype, seed, tied).model_copy(update={"device": device})
+        policy = make_policy(model, params, cache, seed=0)
         chance = torch.Generator().manual_seed(1)
         for weight in policy.weights().values():
-            weight.data += 0.03 * torch.randn(weight.shape, generator=chance)
+            weight.data += 0.03 * torch.randn(weight.shape, generator=chance).to(device)
         return policy
 
     return make

@@ -97,6 +97,12 @@ def questions(pictures):
     ]
 
 
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request):
+    """The policy's. The plain way stays on the CPU."""
+    return request.param
+
+
 def policy_and_plain(family, tiny_model, tiny_policy, tied=False, **tokens):
     policy = tiny_policy(family, picture_size=64 if family == "smolvlm" else 128, tied=tied, **tokens)
     return policy, Plain(family, tiny_model(family, "float32", 0, tied), policy, **tokens)
@@ -117,9 +123,11 @@ FULL_WEIGHTS = [ALL, WITH_VISION, WITH_VISION | {"gradient_checkpointing": True,
     ],
 )
 def test_the_shared_prompt_gradient_equals_the_plain_one(
-    family, settings, tiny_model, tiny_policy, questions
+    family, settings, tiny_model, tiny_policy, questions, device
 ):
-    policy, plain = policy_and_plain(family, tiny_model, tiny_policy, temperature=0.5, **settings)
+    policy, plain = policy_and_plain(
+        family, tiny_model, tiny_policy, temperature=0.5, device=device, **settings
+    )
     groups = policy.sample(questions, 3, torch.Generator().manual_seed(0))
     groups = [Group(group.question, (*group.rollouts, group.rollouts[0])) for group in groups]  # with twins
     expected = []
@@ -127,7 +135,7 @@ def test_the_shared_prompt_gradient_equals_the_plain_one(
         for rollout in group.rollouts:
             tokens = rollout.actions[:, 1].tolist()
             expected.append(plain.log_probs(group.question, tokens, 0.5)[range(len(tokens)), tokens])
-    expected, shared = torch.cat(expected), policy.log_probs(groups)
+    expected, shared = torch.cat(expected), policy.log_probs(groups).cpu()
     torch.testing.assert_close(shared, expected, atol=2e-4, rtol=0)
 
     sampled = torch.cat([rollout.log_probs for group in groups for rollout in group.rollouts])
@@ -139,13 +147,15 @@ def test_the_shared_prompt_gradient_equals_the_plain_one(
     for name, weight in policy.weights().items():
         # Softmax does not see a bias that all keys share.
         assert weight.grad.abs().max() > 1e-3 or name.endswith("k_proj.bias")
-        torch.testing.assert_close(weight.grad, plain.trained[name].grad, atol=5e-5, rtol=1e-3)
+        torch.testing.assert_close(weight.grad.cpu(), plain.trained[name].grad, atol=5e-5, rtol=1e-3)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 @torch.no_grad()
-def test_answers_are_those_of_plain_greedy_decoding(family, tiny_model, tiny_policy, questions):
-    policy, plain = policy_and_plain(family, tiny_model, tiny_policy, max_new_tokens=4, decode_batch=3)
+def test_answers_are_those_of_plain_greedy_decoding(family, tiny_model, tiny_policy, questions, device):
+    policy, plain = policy_and_plain(
+        family, tiny_model, tiny_policy, max_new_tokens=4, decode_batch=3, device=device
+    )
     (true,), (false,) = plain.tokenizer.encode(" true"), plain.tokenizer.encode(" false")
     for question, answer in zip(questions, policy.answer(questions), strict=True):
         tokens = []
