@@ -11,8 +11,10 @@ from harness.sides import Record, peer_python, ratios, run_side
 from harness.workload import CLAIMS, LORA_RANK, PICTURE_SIZE, add_shared_options, in_sets, photos, positive
 
 PEER = ["trl==1.21.0", "peft==0.22.0"]
-SHAPES = {"cpu": {"prompts": 2, "tokens": 32}, "cuda": {"prompts": 32, "tokens": 256}}
-MICRO_BATCH = 2  # prompts in one of TRL's backward passes
+SHAPES = {
+    "cpu": {"prompts": 2, "tokens": 32, "peer_micro_batch": 2},
+    "cuda": {"prompts": 32, "tokens": 256, "peer_micro_batch": 4, "micro_batch_tokens": 8192},
+}
 LEARNING_RATE = 1e-6
 
 
@@ -26,6 +28,8 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--pictures", type=positive, default=1, help="a prompt")
     parser.add_argument("--steps", type=positive, default=2, help="timed steps")
     parser.add_argument("--warm-up", type=int, choices=(0, 1), default=1, help="untimed steps before them")
+    parser.add_argument("--micro-batch-tokens", type=positive, help="in one of sightcheck's backward passes")
+    parser.add_argument("--peer-micro-batch", type=positive, help="prompts in one of TRL's backward passes")
     add_shared_options(parser)
     parser.set_defaults(**SHAPES[parser.parse_args().device])
     options = parser.parse_args()
@@ -48,7 +52,8 @@ def make_job(options: argparse.Namespace, scratch: Path) -> Record:
         "picture_size": PICTURE_SIZE,
         "rank": LORA_RANK,
         "learning_rate": LEARNING_RATE,
-        "micro_batch": math.gcd(MICRO_BATCH, options.prompts),
+        "micro_batch": math.gcd(options.peer_micro_batch, options.prompts),
+        "micro_batch_tokens": options.micro_batch_tokens,
     }
 
 

@@ -57,6 +57,8 @@ class FullWorkPolicy(TokensPolicy):
 
 def settings(job: Record) -> Params:
     tokens = {"max_new_tokens": job["tokens"], "lora_rank": job["rank"]}
+    if limit := job.get("micro_batch_tokens"):
+        tokens["micro_batch_tokens"] = limit
     return Params.model_validate(
         {
             "model": job["model"],

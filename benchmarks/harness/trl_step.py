@@ -5,6 +5,7 @@ from typing import Any
 
 import datasets
 import peft
+import torch
 import transformers
 import trl
 from PIL import Image
@@ -56,13 +57,15 @@ def measure(job: Record) -> Record:
         lengths.update(map(len, completion_ids))
         return [number % 2 for number in range(len(completion_ids))]
 
+    torch.backends.cuda.enable_cudnn_sdp(False)  # as on our side: it compiles anew for each length
     meter = Meter(model["device"])
     with TemporaryDirectory() as scratch:
         config = trl.GRPOConfig(
             output_dir=scratch,
             use_cpu=model["device"] == "cpu",
             bf16=model["dtype"] == "bfloat16",
-            model_init_kwargs={"dtype": model["dtype"]},
+            # On a GPU, transformers would download kernels from the hub.
+            model_init_kwargs={"dtype": model["dtype"], "use_kernels": False},
             max_steps=job["warm_up"] + job["steps"],
             learning_rate=job["learning_rate"],
             per_device_train_batch_size=job["micro_batch"] * rollouts,
