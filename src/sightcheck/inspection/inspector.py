@@ -17,6 +17,7 @@ from sightcheck.inspection.graph import SceneGraph, graph_for
 from sightcheck.inspection.loop import Loop
 from sightcheck.inspection.methods.guided import Guided
 from sightcheck.inspection.methods.method import Agent, Case
+from sightcheck.inspection.methods.omissions import omissions
 from sightcheck.inspection.methods.one_look import OneLook
 from sightcheck.inspection.methods.roaming import Roaming
 from sightcheck.inspection.photos import Photos, open_photos
@@ -65,7 +66,7 @@ class Inspector:
         self.model = open_inspection_model(model, base_url) if isinstance(model, str | None) else model
         checking = verifier is not None if check_citations is None else check_citations
         guard = _guard(verifier) if checking else None
-        self._checker = guard and Checker(guard)
+        self._checker = Checker(guard) if guard else None
         self.graph = None if method == "multi-frame" else graph or graph_for(self.photos, self.model)
         if self.graph and set(self.graph.nodes) != set(self.photos):
             raise InputError(f"{self.photos.source}: the graph that was given is of other photos.")
@@ -113,6 +114,8 @@ class Inspector:
         loop = Loop(case, self._agent(case), self.model, self._checker, trace)
         try:
             loop.run(record, cancelled or (lambda: False))
+            if self.graph and isinstance(loop.agent, Guided) and trace.status == "answered":
+                trace.notices += omissions(trace, self.graph)
         finally:
             self._save(trace)
         return trace

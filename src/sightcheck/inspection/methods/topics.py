@@ -35,6 +35,10 @@ class Topic:
 
 
 def topics_of(question: str, graph: SceneGraph) -> list[Topic]:
+    return every_topic(question, graph)[:MOST_TOPICS]
+
+
+def every_topic(question: str, graph: SceneGraph) -> list[Topic]:
     """One for each defect that the question names, at each place that both it and the graph name."""
     subjects, ranked = subjects_of(question), ranked_for(question, graph)
     kinds = [Label(word) for word in " ".join(subjects).split() if not ANY_DAMAGE.named_in(word)]
@@ -47,4 +51,4 @@ def topics_of(question: str, graph: SceneGraph) -> list[Topic]:
         for place, photos in places.items()
         for one in sought
     ]
-    return (topics or [Topic(None, one, ranked) for one in sought])[:MOST_TOPICS]
+    return topics or [Topic(None, one, ranked) for one in sought]
