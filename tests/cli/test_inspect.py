@@ -37,6 +37,14 @@ def test_it_needs_no_folder_and_keeps_each_earlier_report(inspect, surveyor):
     assert files_in(Path(first["report"]).parent) == kept
 
 
+def test_a_notice_stands_under_its_own_answer(inspect, surveyor):
+    cited = [{"photo": name, "shows": "rust"} for name in ("red.png", "ghost.png")]
+    step = {"action": "RESPOND", "answer": "Here.", "citations": cited, "rating": 5}
+    surveyor.before = lambda request: RUST in str(request) and json.dumps({"notes": "", "step": step})
+    out = inspect("--question", RUST, "--question", CRACKS, "--method", "multi-frame").out
+    assert ["dropped" in part for part in out.split(CRACKS)] == [True, False]
+
+
 def test_nothing_is_written_among_the_photos(inspect, site, monkeypatch, tmp_path):
     before = files_in(site)
     monkeypatch.chdir(site)
@@ -95,6 +103,8 @@ def test_a_named_verifier_checks_the_citations(inspect, chat_server):
         (["--question", " "], "question"),
         (["--question", "asked.txt"], "--questions"),
         (["--questions", "none.txt"], "none.txt"),
+        (["--questions", "Is it cracked?"], "write --question"),
+        (["--questions", "asked.rtf"], "plain text"),
         (["--question", RUST, "--method", "luck"], "socratic"),
         (["--question", RUST, "--fallback-url", "http://127.0.0.1:1"], "--fallback"),
     ],

@@ -125,4 +125,5 @@ def test_the_checklist_gives_the_share_of_questions_that_meet_each_point(sightch
     ).json
     shares = [found[point]["value"] for point in ("multi_view", "rated", "referenced", "agreement")]
     assert shares == [0.3333, 0.8333, 0.8333, -1] and found["missing_references"] == 1
+    assert "data inspections" in sightcheck("data", "checklist", "generated").err
     assert "needs --run and --people" in sightcheck("data", "checklist", bridge_eqa.root).out

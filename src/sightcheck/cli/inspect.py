@@ -120,6 +120,8 @@ def _asked(texts: list[str], file: Path | None, method: str) -> list["Asked"]:
         check_request(text, method)
         if text.lower().endswith((".txt", ".csv", ".tsv", ".json", ".jsonl")) and len(text.split()) == 1:
             raise InputError(f"--question {text}: for a file of questions, write --questions.")
+    if file and " " in file.name and file.name.endswith("?") and not file.exists():
+        raise InputError("--questions takes a file. For one question, write --question.")
     listed = read_questions(file) if file else []
     for one in listed:
         try:
@@ -143,11 +145,8 @@ def _save(graph: "SceneGraph", file: Path) -> None:
 
 def _show(traces: list["Trace"], notices: list[str], report: Path, as_json: bool, as_list: bool) -> None:
     from sightcheck.cli.inspect_asking import inert, told
-    from sightcheck.core.progress import say
     from sightcheck.inspection.trace import caution
 
-    for notice in dict.fromkeys(notice for trace in traces for notice in trace.notices):
-        say(notice)
     warning, lines = caution(trace.model for trace in traces), []
     for number, trace in enumerate(traces, start=1):
         lines += [f"{trace.id or number}. {trace.setup.question}"] * as_list + told(trace) + [""]

@@ -59,6 +59,7 @@ def told(trace: Trace) -> list[str]:
         f"Rating: {rating} ({trace.scale.name})",
         *(f"Photo:  {name}{' (disputed)' * (name in disputed)}" for name in trace.citations),
         standing(trace),
+        *(f"Note:   {notice}" for notice in trace.notices),
     ]
 
 

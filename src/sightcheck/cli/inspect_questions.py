@@ -14,6 +14,7 @@ from sightcheck.data.readers.text import MAX_SMALL_FILE_BYTES, Unusable, read_te
 MAX_QUESTIONS = 10_000
 QUESTION_NAMES = ("question", "questions", "questiontext", "query", "prompt")
 ID_NAMES = ("id", "questionid", "qid")
+DOCUMENTS = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".pages", ".rtf", ".pdf")
 LIST_MARK = re.compile(r"^(?:\d{1,4}[.)]|[-*•])\s+")
 Entries = Iterable[tuple[str, Any] | Problem]
 
@@ -25,7 +26,9 @@ class Asked(NamedTuple):
 
 
 def read_questions(path: Path) -> list[Asked]:
-    text, suffix = read_text(path, MAX_SMALL_FILE_BYTES), path.suffix.lower()
+    if (suffix := path.suffix.lower()) in DOCUMENTS:
+        raise InputError(f"{path}: save it as CSV, or as plain text with one question a line.")
+    text = read_text(path, MAX_SMALL_FILE_BYTES)
     if suffix in (".csv", ".tsv"):
         entries = _table(path)
     elif suffix in (".json", ".jsonl", ".ndjson"):

@@ -3,6 +3,7 @@ from itertools import combinations
 
 import pytest
 
+from sightcheck.core.errors import InputError
 from sightcheck.inspection.graph import Edge, Node, SceneGraph
 from sightcheck.inspection.page import write_report
 from sightcheck.inspection.page.path_map import map_path
@@ -46,6 +47,12 @@ def test_the_report_tells_each_answer_as_text_and_travels_alone(
         1,
     ]
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_mistyped_folder_gets_no_empty_report(tmp_path):
+    with pytest.raises(InputError, match="no inspection was saved"):
+        write_report(str(tmp_path / "reslts"))
+    assert not (tmp_path / "reslts").exists()
 
 
 @pytest.mark.parametrize("count", [1, 2, 14, 48, 1000])

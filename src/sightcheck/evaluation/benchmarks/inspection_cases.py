@@ -43,7 +43,10 @@ def read_cases(path: Path, split: str | None = None) -> list[Case]:
     """`path` is the data set's folder, the folder above it, a split's database, or one bridge."""
     path = path.expanduser()
     if not path.exists():
-        raise InputError(f"{path}: no such file or folder. Name BridgeEQA's unzipped folder, or `generated`.")
+        raise InputError(
+            f"{path}: no such file or folder. Name BridgeEQA's unzipped folder, "
+            "or one that `sightcheck data inspections` wrote."
+        )
     if path.suffix.lower() == ".zip":
         raise InputError(f"{path}: unzip it, and name the folder.")
     if path.is_file() and path.suffix.lower() != ".json":

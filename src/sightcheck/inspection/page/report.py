@@ -19,7 +19,7 @@ from sightcheck.inspection.folder import GRAPH
 from sightcheck.inspection.graph import SceneGraph, read_graph
 from sightcheck.inspection.page.path_map import PathMap, map_path
 from sightcheck.inspection.page.wording import standing, standing_in_brief
-from sightcheck.inspection.trace import Trace, caution, read_traces
+from sightcheck.inspection.trace import TRACES, Trace, caution, read_traces
 
 REPORT = "index.html"
 HERE = Path(__file__).parent
@@ -35,8 +35,11 @@ class Told:
     path: PathMap | None
 
 
-def write_report(folder: Path, notices: Sequence[str] = ()) -> Path:
+def write_report(folder: Path | str, notices: Sequence[str] = ()) -> Path:
     """One file that holds its pictures, from the folder's traces. `notices` are about the photos."""
+    folder = Path(folder)
+    if not (folder / TRACES).is_dir():
+        raise InputError(f"{folder}: no inspection was saved here. Name the folder that `out` was given.")
     write_text(folder / REPORT, render_report(folder, read_traces(folder), notices))
     return folder / REPORT
 
