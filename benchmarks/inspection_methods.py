@@ -3,9 +3,10 @@
 import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from harness.inspection_tables import CHECKED, FREE, POSITIONS, print_tables
 from harness.workload import positive
@@ -26,7 +27,7 @@ from sightcheck.inspection.inspector import DEFAULT_MODEL, Inspector, open_inspe
 from sightcheck.inspection.methods.search import Search
 from sightcheck.inspection.photos import open_photos
 from sightcheck.inspection.trace import METHODS
-from sightcheck.models.conversation import ChatModel
+from sightcheck.models.conversation import ChatModel, Completion, Conversation
 
 Ask = Callable[[ChatModel, Case], Row]
 
@@ -37,13 +38,29 @@ def shortlist(model: ChatModel, case: Case) -> Row:
     return Answer(citations=tuple(leads)[:MOST_CITATIONS]).as_row()
 
 
-@cache
-def _free_inspector(model: ChatModel, folder: Path, method: str) -> Inspector:
-    return Inspector(folder, model=model, method=method, constrained=False)
+def unconstrained(model: ChatModel, case: Case) -> Row:
+    return as_row(Inspector(case.bridge.folder, model=model, constrained=False).ask(case.question))
 
 
-def unconstrained(method: str, model: ChatModel, case: Case) -> Row:
-    return as_row(_free_inspector(model, case.bridge.folder, method).ask(case.question))
+class FreeNames:
+    """Keeps a reply's shape but frees its photo names. With no schema, no citation can even be read."""
+
+    def __init__(self, model: ChatModel) -> None:
+        self.batch_size, self.concurrency, self.identity = model.batch_size, model.concurrency, model.identity
+        self._model, self.chance_of_yes = model, model.chance_of_yes
+
+    def complete(
+        self, conversations: Sequence[Conversation], max_tokens: int, schema: Any = None
+    ) -> list[Completion]:
+        citations = schema["properties"]["step"]["properties"]["citations"]
+        citations["items"] = {"type": "string", "maxLength": 40}
+        return self._model.complete(conversations, max_tokens, schema)
+
+
+def free_names(model: ChatModel, case: Case) -> Row:
+    return as_row(
+        Inspector(case.bridge.folder, model=FreeNames(model), method="multi-frame").ask(case.question)
+    )
 
 
 def placed(share: float, model: ChatModel, case: Case) -> Row:
@@ -87,8 +104,9 @@ def runs_for(arguments: argparse.Namespace, cases: Sequence[Case]) -> dict[str, 
     runs["shortlist"] = own(shortlist)
     few = [case for _, of in groupby(cases, lambda c: c.bridge) for case in list(of)[: arguments.few]]
     runs |= {name: own(partial(placed, share), few) for name, share in POSITIONS.items()}
-    for name, method in FREE.items():
-        runs[name] = own(partial(unconstrained, method), cases if method == "emvr" else few)
+    no_schema, no_names = FREE
+    runs[no_schema] = own(unconstrained)
+    runs[no_names] = own(free_names, [case for case in cases if case.bridge == cases[0].bridge])
     base, trained = CHECKED
     runs[base] = partial(evaluate, replace(options, verifier=DEFAULT_MODEL, limit=arguments.base_checks))
     if arguments.verifier:
@@ -103,9 +121,9 @@ def main() -> None:
     parser.add_argument("--model", help="default: SmolVLM-256M")
     parser.add_argument("--base-url", help="its endpoint")
     parser.add_argument("--verifier", help="one that was trained on other inspections")
-    parser.add_argument("--few", type=positive, default=2, help="questions a structure, in the costly runs")
+    parser.add_argument("--few", type=positive, default=1, help="questions a structure, for the positions")
     parser.add_argument(
-        "--base-checks", type=positive, default=36, help="questions that the base model checks"
+        "--base-checks", type=positive, default=18, help="questions that the base model checks"
     )
     parser.add_argument("--only", nargs="*", metavar="RUN", help="with none, it only prints the tables")
     arguments = parser.parse_args()

@@ -15,7 +15,7 @@ from sightcheck.inspection.scales import open_scale
 from sightcheck.inspection.trace import METHODS
 
 POSITIONS = {"evidence-first": 0.0, "evidence-middle": 0.5, "evidence-last": 1.0}
-FREE = {"emvr-unconstrained": "emvr", "multi-frame-unconstrained": "multi-frame"}
+FREE = "emvr-unconstrained", "multi-frame-free-names"
 CHECKED = "emvr-base-check", "emvr-trained-check"
 OTHERS = "random", "nearest", "shortlist"
 CITATIONS = "citation_precision", "citation_recall"

@@ -51,6 +51,11 @@ def test_a_question_about_a_kind_of_element_names_those_that_it_finds(small, ins
     assert result.answer == "The model sees leakage on the gates in 5.png (Gate 2)."
 
 
+def test_an_element_that_no_description_names_is_not_passed_off_as_found(small, inspector_of):
+    result = inspector_of(small({"5.png": 0.9}), texts=GATES).ask("Is Gate 9 cracked?")
+    assert result.answer == "No photo could be identified as Gate 9. The model sees cracks in 5.png."
+
+
 def test_a_search_follows_edges_from_a_find_and_stays_within_its_showings(small, inspector_of):
     model = small(dict.fromkeys(["30.png", "31.png", "32.png"], 0.9))
     result = inspector_of(model, 48, {"30.png": "Damage: cracks."}).ask("Where is the concrete cracked?")

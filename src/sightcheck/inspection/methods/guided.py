@@ -11,7 +11,7 @@ from sightcheck.inspection.graph import SceneGraph
 from sightcheck.inspection.methods.method import Case
 from sightcheck.inspection.methods.one_look import first_photos
 from sightcheck.inspection.methods.search import YES, Search
-from sightcheck.inspection.methods.telling import sentence, shown_in
+from sightcheck.inspection.methods.telling import answer, shown_in
 from sightcheck.inspection.relevance import ranked_for
 from sightcheck.inspection.scales import Rating
 from sightcheck.inspection.steps import Step
@@ -78,7 +78,7 @@ class Guided:
         self._at = max(names, key=turn.relevance.__getitem__)
 
     def _found(self) -> str:
-        return " ".join(sentence(finding, self._graph) for finding in self._search.findings())
+        return answer(self._case.setup.question, self._search.findings(), self._graph)
 
     def _ratings(self) -> Sequence[Rating]:
         """It cannot tell how bad damage is, and left to itself it rates everything as about to fail.

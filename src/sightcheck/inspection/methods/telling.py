@@ -5,9 +5,16 @@ from collections.abc import Sequence
 from sightcheck.inspection.graph import SceneGraph
 from sightcheck.inspection.labels import labels_in
 from sightcheck.inspection.methods.search import Finding
+from sightcheck.inspection.relevance import photos_of
 
 
-def sentence(finding: Finding, graph: SceneGraph) -> str:
+def answer(question: str, findings: Sequence[Finding], graph: SceneGraph) -> str:
+    unknown = [label for label in labels_in(question) if not photos_of(label, graph)]
+    doubts = (f"No photo could be identified as {label}." for label in unknown)
+    return " ".join([*doubts, *(_sentence(finding, graph) for finding in findings)])
+
+
+def _sentence(finding: Finding, graph: SceneGraph) -> str:
     topic, place = finding.topic, finding.topic.place
     where = "" if place is None else f" on {place}" if place.number else f" on the {place}"
     if not finding.seen:
@@ -21,7 +28,7 @@ def sentence(finding: Finding, graph: SceneGraph) -> str:
 
 
 def shown_in(name: str, finding: Finding, graph: SceneGraph) -> str:
-    """What the sentence takes this photo to show, as a noun phrase."""
+    """What the answer takes this photo to show, as a noun phrase."""
     place = _place(name, finding, graph)
     if not place:
         return finding.topic.name
