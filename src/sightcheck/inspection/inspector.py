@@ -10,6 +10,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.model_names import shareable_identity
 from sightcheck.core.pictures import picture_key
 from sightcheck.core.progress import track
+from sightcheck.core.requests import require_text
 from sightcheck.core.sections.policy import ModelParams
 from sightcheck.inspection.checking import Checker
 from sightcheck.inspection.folder import Folder, require_free
@@ -164,14 +165,7 @@ def open_inspection_model(
 
 def check_request(question: str, method: str = DEFAULT_METHOD) -> None:
     """What can be refused before any model is loaded."""
-    if not isinstance(question, str) or not question.strip():
-        raise InputError(f"The question is {question!r}. Ask something about the photos.")
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        raise InputError(
-            f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}."
-        )
-    if question.encode(errors="replace").decode() != question:
-        raise InputError("The question is not valid UTF-8.")
+    require_text(question, "question", MAX_QUESTION_CHARACTERS, "Ask something about the photos.")
     _check_method(method)
 
 

@@ -13,6 +13,7 @@ from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.model_names import shareable_identity
 from sightcheck.core.pictures import Upload
 from sightcheck.core.progress import say
+from sightcheck.core.requests import require_text
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS
 from sightcheck.refine.casting import artists_for, roles_called
 from sightcheck.refine.folder import Folder, open_folder, require_free
@@ -110,14 +111,7 @@ def or_defaults(strategy: str | None, rounds: int | None) -> tuple[str, int]:
 
 def check_request(prompt: str, strategy: str, rounds: int, seed: int) -> None:
     """What can be refused before any model is loaded."""
-    if not isinstance(prompt, str) or not prompt.strip():
-        raise InputError(f"The prompt is {prompt!r}. Describe the picture.")
-    if len(prompt) > MAX_PROMPT_CHARACTERS:
-        raise InputError(
-            f"The prompt has {len(prompt):,} characters; the limit is {MAX_PROMPT_CHARACTERS:,}."
-        )
-    if prompt.encode(errors="replace").decode() != prompt:
-        raise InputError("The prompt is not valid UTF-8.")
+    require_text(prompt, "prompt", MAX_PROMPT_CHARACTERS, "Describe the picture.")
     if strategy not in STRATEGIES:
         raise InputError(f"There is no strategy {strategy!r}. Choose one of {', '.join(STRATEGIES)}.")
     for name, value, most in (("rounds", rounds, MAX_ROUNDS), ("seed", seed, MAX_SEED)):

@@ -14,7 +14,7 @@ from sightcheck.core.tracking import connect, naming_failures
 
 ALIAS = "champion"
 MODEL_REQUIREMENTS = (
-    *("cachetools", "huggingface-hub", "jinja2", "mlflow", "numpy", "pandas", "pillow"),
+    *("cachetools", "huggingface-hub", "jinja2", "mlflow", "numpy", "pandas", "pillow", "pillow-heif"),
     *("pydantic", "safetensors", "scipy", "tokenizers", "torch", "tqdm", "transformers", "urllib3"),
 )
 

@@ -107,8 +107,8 @@ def judge_answers(
         judged[case.id]["citation_relevance"] = 0.0
         if cited := _files(case, given):
             parts = [EVIDENCE.format(**texts), "\nThe inspector's photos:"]
-            shown = [*parts, *_files(case, case.truth)[:MOST_PHOTOS], "\nThe cited photos:"]
-            asked = ask(RELEVANCE, [*shown, *cited[:MOST_PHOTOS], "\n" + WEIGHING])
+            examples, cited_photos = _files(case, case.truth)[:MOST_PHOTOS], cited[:MOST_PHOTOS]
+            asked = ask(RELEVANCE, [*parts, *examples, "\nThe cited photos:", *cited_photos, "\n" + WEIGHING])
             # An invented photo cannot be shown, and is no evidence.
             share = len(cited) / len(given.citations) * after_over_citation(given, case.truth)
             waiting.append((case.id, "citation_relevance", asked, share))

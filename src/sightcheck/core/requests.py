@@ -1,0 +1,12 @@
+"""What a user asks an agent for."""
+
+from sightcheck.core.errors import InputError
+
+
+def require_text(text: object, noun: str, most_characters: int, advice: str) -> None:
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(f"The {noun} is {text!r}. {advice}")
+    if len(text) > most_characters:
+        raise InputError(f"The {noun} has {len(text):,} characters; the limit is {most_characters:,}.")
+    if text.encode(errors="replace").decode() != text:
+        raise InputError(f"The {noun} is not valid UTF-8.")
