@@ -1,0 +1,1 @@
+"""HarnessVLN: a harness between a planner and a robot."""
