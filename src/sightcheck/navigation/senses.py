@@ -67,6 +67,4 @@ class Observation:
     collided: bool = False
     depth: np.ndarray | None = None  # float32 metres along the camera's axis; 0 is no reading
     colour: np.ndarray | None = None  # RGB bytes, perhaps larger than the depth frame
-    detections: Sequence[Detection] | None = (
-        None  # with each depth frame, if the robot has a detector
-    )
+    detections: Sequence[Detection] | None = None  # with depth, if the robot has its own detector
