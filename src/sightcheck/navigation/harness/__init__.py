@@ -1,0 +1,1 @@
+"""Tools, checks, memories, the graph and the stop gate."""

@@ -1,0 +1,1 @@
+"""Planners only propose; the harness decides what runs."""

@@ -1,0 +1,160 @@
+"""All that passes between a planner and the harness. One protocol serves both kinds of task."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from pydantic import BaseModel
+
+from sightcheck.navigation.senses import Task
+
+Tool = Literal[
+    "observe",
+    "observe_panorama",
+    "retrieve_memory",
+    "ground_target",
+    "query_depth",
+    "navigate_to",
+    "backtrack",
+    "request_stop",
+]
+Check = Literal[
+    "arguments",
+    "provenance",
+    "freshness",
+    "reachability",
+    "subgoal",
+    "past_failure",
+    "stop_semantic",
+    "stop_geometry",
+    "stop_progress",
+]
+Outcome = Literal[
+    "done", "not_found", "arrived", "interrupted", "collision", "unreachable", "no_progress", "refused"
+]
+
+TOOLS: dict[Tool, str] = {
+    "observe": "Look again: toward `target` if one is given, else straight ahead.",
+    "observe_panorama": "Turn on the spot to see all around. Each turn costs a step.",
+    "retrieve_memory": "Recall the places and objects that fit `query`.",
+    "ground_target": "Face the object `target`, or find `query` in this view, and outline it exactly.",
+    "query_depth": "Measure the distance at `pixel` of this view. The spot becomes a target.",
+    "navigate_to": "Walk to `target`, an object, frontier or spot. Give its `view` as `evidence`.",
+    "backtrack": "Return to the place `target`, or with none to the place before this one.",
+    "request_stop": "End the task beside the object `target`. Give its `view` as `evidence`.",
+}
+
+
+class Proposal(BaseModel):
+    tool: Tool
+    target: str | None = None  # an id from the context
+    evidence: str | None = None  # the id of the view that shows the target
+    query: str | None = None
+    pixel: tuple[float, float] | None = None  # fractions across and down
+    completes: int | None = None  # the subgoal that this declares done, before the tool runs
+    reason: str = ""
+
+
+class Ruling(BaseModel):
+    accepted: bool
+    check: Check | None = None  # the one that refused
+    reason: str = ""
+    advice: Tool | None = None  # the tool that may put it right
+
+
+class Feedback(BaseModel):
+    """What came of a proposal."""
+
+    tool: Tool | None  # None when the planner's answer could not be read
+    target: str | None = None
+    outcome: Outcome
+    check: Check | None = None
+    detail: str = ""
+    advice: Tool | None = None
+
+
+class Subgoal(BaseModel):
+    text: str
+    landmark: str | None = None  # the object that it leads to
+    bearing: int | None = None  # the way to set out, in degrees to the left of the heading then
+    floors: int = 0  # 1 is upstairs, -1 downstairs
+    status: Literal["pending", "active", "completed", "blocked"] = "pending"
+    id: int = 0
+
+
+class Target(BaseModel):
+    """Something that a planner may name."""
+
+    id: str
+    kind: Literal["object", "frontier", "stairs", "spot", "place"]
+    label: str = ""
+    view: str | None = None  # the latest that showed it
+    age: int = 0  # steps since that view
+    distance: float | None = None  # metres on foot; None when the map knows no way
+    bearing: int = 0  # degrees to the left of the heading
+    floors: int = 0  # above the robot
+    confidence: float = 0.0  # of an object's label
+    sides: int = 0  # from which an object bore that label
+    size: float = 0.0  # a frontier's width in metres
+    off_course: int = 0  # degrees between it and the way that the active subgoal says to go
+    near: list[str] = []  # labels of what is close by
+    failures: int = 0
+
+
+class Failure(BaseModel):
+    kind: Literal[
+        "unreachable",
+        "inconsistent_grounding",
+        "collision",
+        "no_progress",
+        "failed_backtrack",
+        "refused_stop",
+    ]
+    target: str | None
+    place: str | None
+    step: int
+    evidence: str | None
+
+
+class Situation(BaseModel):
+    """What a planner is told. Every list is bounded, so it does not grow with the episode."""
+
+    kind: Literal["object", "instruction"]
+    task: str
+    steps_left: int
+    view: str  # the id of the current view
+    subgoals: list[Subgoal]  # those around the active one
+    subgoals_left: int  # after the active one
+    walked: float  # metres since the active subgoal began
+    unseen_degrees: int  # of the full circle, from this spot
+    objects: list[Target] = []
+    frontiers: list[Target] = []
+    places: list[Target] = []
+    panoramas: list[list[str]] = []  # the labels in each of the latest
+    feedback: list[Feedback] = []  # the latest last
+    failures: list[Failure] = []
+
+    @property
+    def active(self) -> Subgoal | None:
+        return next((subgoal for subgoal in self.subgoals if subgoal.status == "active"), None)
+
+
+@dataclass(frozen=True)
+class Context:
+    situation: Situation
+    picture: np.ndarray | None = None  # the current view in RGB, for a planner that `sees`
+
+
+class UnreadableProposal(Exception):
+    """A planner's answer was no proposal. The harness refuses it, says why, and asks again."""
+
+
+class Planner(Protocol):
+    @property
+    def sees(self) -> bool:
+        """Whether it needs the current view in colour."""
+
+    def decompose(self, task: Task) -> list[Subgoal]:
+        """The task's subgoals, in order."""
+
+    def propose(self, context: Context) -> Proposal: ...
