@@ -8,14 +8,14 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_folder, write_json
+from sightcheck.core.generated import STAMP, is_stamped, require_count, require_empty
 from sightcheck.core.progress import track
 from sightcheck.data.bridges.structure import build_structure
 from sightcheck.data.bridges.views import plan_views, take_photo
 from sightcheck.inspection.world.questions import ask_about
 
-STAMP, FORMAT_KEY, FORMAT = "generated.json", "sightcheck_inspections", 1
+FORMAT_KEY, FORMAT = "sightcheck_inspections", 1
 MOST_STRUCTURES = 1000
 QUALITY = 88
 PRINTED = time.gmtime(0)  # a PDF's dates are fixed, so that its bytes are
@@ -27,9 +27,8 @@ COLUMNS = (
 
 def write_inspections(folder: Path, structures: int, seed: int) -> None:
     """A structure depends on the seed and its number alone, and none is ever a training source's."""
-    if not 1 <= structures <= MOST_STRUCTURES:
-        raise InputError(f"{structures} structures: give a number from 1 to {MOST_STRUCTURES:,}.")
-    _refuse_other_contents(folder)
+    require_count(structures, "structures", MOST_STRUCTURES)
+    require_empty(folder)
     with atomic_folder(folder) as draft:
         rows = []
         for number in track(range(1, structures + 1), "Drawing inspections"):
@@ -42,12 +41,7 @@ def write_inspections(folder: Path, structures: int, seed: int) -> None:
 
 
 def is_generated(folder: Path) -> bool:
-    return (folder / STAMP).is_file() and FORMAT_KEY.encode() in (folder / STAMP).read_bytes()
-
-
-def _refuse_other_contents(folder: Path) -> None:
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise InputError(f"{folder}: something is there already. Name a new or empty folder.")
+    return is_stamped(folder, FORMAT_KEY)
 
 
 def _write_bridge(folder: Path, rng: Random) -> list[dict[str, Any]]:
