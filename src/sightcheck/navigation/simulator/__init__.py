@@ -1,0 +1,1 @@
+"""A simulator with Habitat's conventions, which draws by casting rays."""
