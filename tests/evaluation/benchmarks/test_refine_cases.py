@@ -5,7 +5,8 @@ import pytest
 
 from sightcheck.core.errors import InputError
 from sightcheck.evaluation.benchmarks.options import Options
-from sightcheck.evaluation.benchmarks.refine_cases import load_cases, spread
+from sightcheck.evaluation.benchmarks.refine_cases import load_cases
+from sightcheck.evaluation.benchmarks.sampling import spread
 
 LINE = {"tag": "colors", "include": [{"class": "cake", "count": 1, "color": "red"}], "prompt": "a red cake"}
 ENTRY = {"Prompt": "A dog.", "Checklist": [{"question": "Is there a dog?"}]}
@@ -23,8 +24,9 @@ def rule(**changes):
 def test_the_published_files_are_read_whole_and_a_limit_spreads_over_the_tags(shared_data):
     title, cases = load_cases(Options(data=str(shared_data / "geneval")))
     assert (title, len(cases), cases[-1].id) == ("GenEval prompts", 553, "00552")
-    assert list(Counter(case.slice for case in spread(cases, 14)).values()) == [3, 3, 2, 2, 2, 2]
-    assert set(spread(cases, 14)) < set(spread(cases, 15))
+    fewer, more = (spread(cases, limit, lambda case: case.slice) for limit in (14, 15))
+    assert list(Counter(case.slice for case in fewer).values()) == [3, 3, 2, 2, 2, 2]
+    assert set(fewer) < set(more)
     title, cases = load_cases(Options(data=str(shared_data / "corebench")))
     assert (title, len(cases), {case.slice for case in cases}) == ("T2I-CoReBench prompts", 90, {"C-MI"})
 

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sightcheck.core.scores_log import SampleScore
-from sightcheck.core.statistics import Figure
 from sightcheck.data.readers.text import brief
 from sightcheck.evaluation.benchmarks.inspection_answers import Answer
 from sightcheck.evaluation.benchmarks.inspection_cases import Case
-from sightcheck.evaluation.benchmarks.result import Result, figure_of
+from sightcheck.evaluation.benchmarks.result import Result, figures_by_measure
 from sightcheck.inspection.scales import Scale, open_scale
 from sightcheck.inspection.world import is_generated
 
@@ -36,9 +35,9 @@ def score_answers(
         own = _citation_scores(case.truth, answer) | _rating_scores(case.truth, answer, scale)
         own |= judged[case.id] if judged else {}
         scores.append(SampleScore(title, case.id, case.bridge.name, case.type, own))
-    figures: dict[str, Any] = dict(_figures(scores))
+    figures: dict[str, Any] = dict(figures_by_measure(scores, MEASURES))
     figures["types"] = {
-        kind: _figures([each for each in scores if each.slice == kind])
+        kind: figures_by_measure([each for each in scores if each.slice == kind], MEASURES)
         for kind in sorted({each.slice for each in scores})
     }
     result = Result(title, title == GENERATED_TITLE, scores, figures)
@@ -83,11 +82,6 @@ def place_on(scale: Scale, answer: Answer) -> int | None:
     """Among the scale's ratings, so that letter grades have neighbours too."""
     ratings, given = [str(each).casefold() for each in scale.ratings], str(answer.rating).casefold()
     return ratings.index(given) if answer.rating is not None and given in ratings else None
-
-
-def _figures(scores: Sequence[SampleScore]) -> dict[str, Figure]:
-    having = {measure: [each for each in scores if measure in each.scores] for measure in MEASURES}
-    return {measure: figure_of(some, measure) for measure, some in having.items() if some}
 
 
 def _count(result: Result, pairs: Sequence[tuple[Case, Answer]], scale: Scale) -> None:

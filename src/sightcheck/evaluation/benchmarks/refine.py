@@ -11,7 +11,7 @@ from sightcheck.core.runner_log import SAMPLES, SETUP
 from sightcheck.evaluation.benchmarks.kept_answers import scoring_folder
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import is_logged
-from sightcheck.evaluation.benchmarks.refine_cases import GENERATED_TITLE, load_cases, spread
+from sightcheck.evaluation.benchmarks.refine_cases import GENERATED_TITLE, load_cases
 from sightcheck.evaluation.benchmarks.refine_checkers import open_checker
 from sightcheck.evaluation.benchmarks.refine_predictions import attempts_of, read_predictions
 from sightcheck.evaluation.benchmarks.refine_running import (
@@ -22,6 +22,7 @@ from sightcheck.evaluation.benchmarks.refine_running import (
 )
 from sightcheck.evaluation.benchmarks.refine_scores import find_faults, result_of, write_page
 from sightcheck.evaluation.benchmarks.result import Result
+from sightcheck.evaluation.benchmarks.sampling import spread
 from sightcheck.refine.world import Painter
 
 SIMULATION = (
@@ -35,7 +36,7 @@ PROBES, LEAST_FAMILIAR = 8, 3  # a verifier that saw few scenes knows only some 
 def evaluate(options: Options, out: Path, cache: Path | None = None) -> Result:
     """No picture is seen twice, so nothing is kept in `cache`."""
     title, known = load_cases(options, options.limit)
-    cases = spread(known, options.limit)
+    cases = spread(known, options.limit, lambda case: case.slice)
     check_request(cases, options)
     checker = open_checker(cases, options, verifier_names(options))
     # Generated prompts go by their seed, so that a higher limit resumes.

@@ -3,7 +3,6 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,16 +54,6 @@ def load_cases(options: Options, count: int | None = None) -> tuple[str, list[Ca
             if cases.setdefault(case.id, case) is not case:
                 raise InputError(f"{file}: an earlier file of {data} also has {case.id}. Name one file.")
     return title, list(cases.values())
-
-
-def spread(cases: Sequence[Case], limit: int | None) -> list[Case]:
-    """The slices take turns, so a higher limit only adds cases."""
-    taken, turns = Counter[str](), {}
-    for case in cases:
-        taken[case.slice] += 1
-        turns[case.id] = taken[case.slice]
-    chosen = set(sorted(turns, key=turns.__getitem__)[:limit])
-    return [case for case in cases if case.id in chosen]
 
 
 def geneval_id(line: int) -> str:

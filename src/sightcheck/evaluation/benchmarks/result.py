@@ -54,6 +54,12 @@ def figure_of(scores: Sequence[SampleScore], measure: str) -> Figure:
     return mean_figure([each.scores[measure] for each in scores], [each.group for each in scores])
 
 
+def figures_by_measure(scores: Sequence[SampleScore], measures: Sequence[str]) -> dict[str, Figure]:
+    """Each over the samples that have it."""
+    having = {measure: [each for each in scores if measure in each.scores] for measure in measures}
+    return {measure: figure_of(some, measure) for measure, some in having.items() if some}
+
+
 def figures_by_slice(scores: Sequence[SampleScore], measure: str) -> dict[str, Figure]:
     slices = defaultdict(list)
     for each in scores:
