@@ -18,7 +18,7 @@ DetectorOption = Annotated[
 LayersOption = Annotated[
     str | None,
     typer.Option(
-        metavar="NAMES", help="Of the harness, with commas: memory, graph, gate; or none. Default: all."
+        metavar="NAMES", help="Of the harness, with commas: memory, graph, stop_gate; or none. Default: all."
     ),
 ]
 MaxStepsOption = Annotated[

@@ -1,5 +1,7 @@
 """Fill a template that extends `page.html`."""
 
+import base64
+import hashlib
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -27,6 +29,13 @@ def render(template: Path, **values: object) -> str:
     environment.tests["clear_of_zero"] = excludes_zero
     environment.globals["drawing"] = drawing
     return environment.get_template(template.name).render(values)
+
+
+def inline_script(file: Path) -> dict[str, str]:
+    """A page's one script, and the digest by which its policy lets no other run."""
+    script = file.read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return {"script": script, "script_digest": digest}
 
 
 def embedded(image: Image.Image) -> str:

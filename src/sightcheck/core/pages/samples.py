@@ -1,6 +1,5 @@
 """A page to browse a run's samples by task and by right or wrong."""
 
-import base64
 import hashlib
 import io
 from collections.abc import Iterable, Sequence
@@ -10,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from sightcheck.core.files import atomic_folder
-from sightcheck.core.pages.render import write_page
+from sightcheck.core.pages.render import inline_script, write_page
 from sightcheck.core.pictures import Picture, open_picture
 from sightcheck.core.progress import track
 from sightcheck.core.regions import Region, region_as_json
@@ -39,15 +38,13 @@ def write_samples_page(out: Path, title: str, exhibits: Iterable[Exhibit], total
     with atomic_folder(out / THUMBNAILS) as folder:
         thumbnails = _Thumbnails(folder)
         rows = [_row(exhibit, thumbnails) for exhibit in track(exhibits, "Making the page", total)]
-    script = Path(__file__).with_suffix(".js").read_text("utf-8")
     write_page(
         out / PAGE,
         Path(__file__).with_suffix(".html"),
         title=title,
         rows=rows,
         has_regions=any(row["predicted"] or row["truths"] for row in rows),
-        script=script,
-        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **inline_script(Path(__file__).with_suffix(".js")),
     )
     return out / PAGE
 
