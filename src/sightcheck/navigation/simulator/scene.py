@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from cachetools import LRUCache
@@ -18,6 +17,7 @@ from sightcheck.navigation.simulator.glb import read_labels, read_parts
 from sightcheck.navigation.simulator.paint import GLASS_ALPHA, Paint, corner_colours
 from sightcheck.navigation.simulator.rays import Caster, normals_of
 from sightcheck.navigation.simulator.survey import survey
+from sightcheck.navigation.simulator.up_axis import Up, up_axis
 
 FACES_KEPT, LEAST_FACES = 2_400_000, 100_000  # so at most 24 scenes stay loaded
 
@@ -96,11 +96,12 @@ _loaded: LRUCache[tuple[object, ...], Scene] = LRUCache(
 )
 
 
-def load_scene(path: Path | str, up: Literal["y", "z"] = "y") -> Scene:
-    """`up` is the file's axis. A scene is read again only when it or its labels have changed."""
+def load_scene(path: Path | str, up: Up | None = None) -> Scene:
+    """`up` overrides the file's configuration. A scene is read again only when it or its labels have changed."""
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path}: there is no such scene file.")
+    up = up or up_axis(path)
     lists = [path.with_suffix(".objects.json"), path.with_name("objects.json")]
     listed = next((file for file in lists if file.is_file()), None)
     key = path.resolve(), up, *(file.stat().st_mtime_ns for file in (path, listed) if file)
