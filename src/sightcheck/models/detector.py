@@ -1,15 +1,13 @@
 """DETR, which finds COCO's objects in a picture."""
 
-from typing import Any
-
 import torch
 import transformers
 from PIL import Image
 
-from sightcheck.core.errors import InputError
 from sightcheck.core.regions import Box
 from sightcheck.core.sections.policy import ModelParams
 from sightcheck.models.backbone import model_folder
+from sightcheck.models.vision import load_part, load_weights
 
 NAME = "facebook/detr-resnet-50"
 # Its ResNet is stored under timm's names. timm needs torchvision, and transformers' own ResNet does not.
@@ -31,21 +29,15 @@ _RENAMED = {
 
 class Detector:
     def __init__(self) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         folder = model_folder(ModelParams(name=NAME))
-        config: Any = transformers.DetrConfig.from_pretrained(folder)
+        config = load_part(transformers.DetrConfig, folder)
         config.backbone_config = transformers.ResNetConfig.from_dict({"out_features": ["stage4"]})
-        loaded: Any = transformers.DetrForObjectDetection.from_pretrained(
-            folder, config=config, key_mapping=_RENAMED, output_loading_info=True
+        self._model = load_weights(
+            transformers.DetrForObjectDetection, folder, config=config, key_mapping=_RENAMED
         )
-        model, loading = loaded
-        if missing := loading["missing_keys"]:  # transformers would leave them random
-            raise InputError(f"{folder}: the detector's weights lack {min(missing)}.")
+        self._processor = load_part(transformers.DetrImageProcessorPil, folder)
         self.identity = {"name": NAME, "weights": folder.name}
         self.classes = set(config.id2label.values())
-        self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
-        self._processor = transformers.DetrImageProcessorPil.from_pretrained(folder)
 
     @torch.no_grad()
     def detect(self, picture: Image.Image, threshold: float) -> list[tuple[str, float, Box]]:

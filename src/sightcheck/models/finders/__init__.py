@@ -1,0 +1,1 @@
+"""Open-vocabulary detectors, which score boxes against any phrases."""
