@@ -8,6 +8,7 @@ from sightcheck.cli.agreement import agreement
 from sightcheck.cli.compare import compare
 from sightcheck.cli.data_build import build
 from sightcheck.cli.data_checklist import checklist
+from sightcheck.cli.data_houses import house_views, houses
 from sightcheck.cli.data_inspections import inspections
 from sightcheck.cli.data_suite import suite
 from sightcheck.cli.data_validate import validate
@@ -62,7 +63,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
 }
 for name, command in COMMANDS.items():
     app.command(name)(command)
-for data_command in (build, validate, suite, inspections, checklist):
+for data_command in (build, validate, suite, inspections, checklist, houses, house_views):
     data.command()(data_command)
 app.add_typer(data, name="data")
 

@@ -1,0 +1,1 @@
+"""Generated houses, and episodes in them."""
