@@ -4,8 +4,8 @@ import sightcheck
 from sightcheck import InputError
 from sightcheck.inspection.graph import Node, SceneGraph
 from sightcheck.inspection.photos import Photos
-from sightcheck.inspection.small_models import is_small
 from sightcheck.inspection.trace import read_traces
+from sightcheck.models.small_models import is_small
 
 QUESTION = "Where is the concrete cracked?"
 

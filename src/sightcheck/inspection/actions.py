@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sightcheck.inspection.scales import Rating
 from sightcheck.inspection.trace import Action
 from sightcheck.models.conversation import Schema
+from sightcheck.models.schemas import object_of, one_of, one_or_null, text_of
 
 MOST_CITATIONS = 5
 NOTE_CHARACTERS, FINDING_CHARACTERS = 500, 100
@@ -44,28 +45,29 @@ class Legal:
         return ANSWER_CHARACTERS if self.style == "full" else TERSE_ANSWER_CHARACTERS
 
     def schema(self) -> Schema:
-        steps = [_object(action=_one_of([action]), **self._fields(action)) for action in self.photos]
+        steps = [object_of(action=one_of([action]), **self._fields(action)) for action in self.photos]
         step = steps[0] if len(steps) == 1 else {"anyOf": steps}
         # Several servers refuse anyOf at the root.
         return (
-            _object(notes=_text(NOTE_CHARACTERS), step=step) if self.style == "full" else _object(step=step)
+            object_of(notes=text_of(NOTE_CHARACTERS), step=step)
+            if self.style == "full"
+            else object_of(step=step)
         )
 
     def _fields(self, action: Action) -> dict[str, Any]:
         names = self.photos[action]
         if action == "COMPARE":
-            return {"photos": self._list(names, _one_of(names), 2, self.most_compared)}
+            return {"photos": self._list(names, one_of(names), 2, self.most_compared)}
         if action != "RESPOND":
-            return {"photo": _one_of(names)}
-        photo = _one_of(names) if names else _text(0)
-        most, null = min(len(names), MOST_CITATIONS), {"type": "null"}
+            return {"photo": one_of(names)}
+        photo = one_of(names) if names else text_of(0)
+        most = min(len(names), MOST_CITATIONS)
         if self.style == "full":
-            citations = self._list(names, _object(photo=photo, shows=_text(FINDING_CHARACTERS)), 0, most)
+            citations = self._list(names, object_of(photo=photo, shows=text_of(FINDING_CHARACTERS)), 0, most)
         else:  # free to cite nothing, a small model would never cite
             citations = self._list(names, photo, min(most, 1), most)
-        answer = {} if self.style == "guided" else {"answer": _text(self.answer_characters)}
-        rating = {"anyOf": [_one_of(self.ratings), null]} if self.ratings else null
-        return answer | {"citations": citations, "rating": rating}
+        answer = {} if self.style == "guided" else {"answer": text_of(self.answer_characters)}
+        return answer | {"citations": citations, "rating": one_or_null(self.ratings)}
 
     def _list(self, names: Sequence[str], item: Schema, least: int, most: int) -> Schema:
         # No decoder can keep a list free of repeats, and a small model names its first choice again.
@@ -88,16 +90,3 @@ def formats(actions: Sequence[Action], style: Style) -> str:
     notes = '"notes": ..., ' if full else ""
     lines = (f'{{{notes}"step": {{"action": "{action}", {fields[action]}}}}}' for action in actions)
     return "Reply with one JSON object:\n" + "\n".join(lines)
-
-
-def _object(**properties: Schema) -> Schema:
-    required = list(properties)
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
-
-
-def _one_of(values: Sequence[str | int]) -> Schema:
-    return {"type": "integer" if isinstance(values[0], int) else "string", "enum": list(values)}
-
-
-def _text(characters: int) -> Schema:
-    return {"type": "string", "maxLength": characters}

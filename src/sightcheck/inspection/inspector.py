@@ -23,10 +23,10 @@ from sightcheck.inspection.methods.one_look import OneLook
 from sightcheck.inspection.methods.roaming import Roaming
 from sightcheck.inspection.photos import Photos, open_photos
 from sightcheck.inspection.scales import Scale, open_scale
-from sightcheck.inspection.small_models import is_small
 from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS, Method, Setup, Trace, Turn
 from sightcheck.models.conversation import ChatModel
 from sightcheck.models.opening import open_chat_model
+from sightcheck.models.small_models import is_small
 
 if TYPE_CHECKING:
     from sightcheck.verifier.guard import Guard

@@ -1,6 +1,6 @@
 """From a model's name, and perhaps an address, to a chat model."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from sightcheck.core.errors import InputError
 from sightcheck.models.conversation import ChatModel
@@ -10,6 +10,7 @@ Role = Literal["model", "verifier", "judge", "planner", "inspector", "fallback"]
 REQUESTS, BATCH_SIZE, MOST_AT_ONCE = 8, 8, 1024
 SMALLEST_PICTURE = 64
 TIMEOUT = 300.0
+THOUGHT_TOKENS = 2048  # only at an endpoint: a small local model would fill them, for minutes
 
 
 def open_chat_model(
@@ -40,3 +41,10 @@ def open_chat_model(
     from sightcheck.models.local import LocalModel  # imports torch
 
     return LocalModel(name, at_once or BATCH_SIZE, picture_size, disk_cache)
+
+
+def open_planning_model(name: str | None, url: str | None, **options: Any) -> ChatModel | None:
+    """None stands for an agent's own rules. The options are `open_chat_model`'s."""
+    if name is None and url is not None:
+        raise InputError("--planner-url needs --planner, the model's name at that address.")
+    return None if name is None else open_chat_model(name, url, "planner", **options)

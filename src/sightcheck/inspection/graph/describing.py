@@ -15,8 +15,8 @@ from sightcheck.core.progress import say, track
 from sightcheck.core.threads import as_finished
 from sightcheck.inspection.graph import form, questions
 from sightcheck.inspection.graph.description import Description
-from sightcheck.inspection.small_models import is_small
 from sightcheck.models.conversation import ChatModel
+from sightcheck.models.small_models import is_small
 
 VERSION = 1
 

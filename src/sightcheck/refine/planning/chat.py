@@ -15,7 +15,7 @@ from sightcheck.refine.planning.repairs import BACKGROUND
 from sightcheck.refine.planning.rules import RulePlanner, is_spent
 from sightcheck.refine.roles import Action, Edit
 from sightcheck.verifier.chat.frames import Frame
-from sightcheck.verifier.chat.replies import after_thought, with_think_tags
+from sightcheck.verifier.chat.replies import written_object
 from sightcheck.verifier.verdict import Verdict
 
 REPLY_TOKENS, MOST_CLAIMS, MOST_FAILURES = 200, 64, 6
@@ -94,9 +94,8 @@ class ChatPlanner:
 
     def _ask(self, form: type[Reply], message: Message, max_tokens: int) -> Reply:
         [completion] = self._model.complete([[message]], max_tokens, form.model_json_schema())
-        text = after_thought(with_think_tags(completion.text))
         try:
-            return form.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
+            return form.model_validate_json(written_object(completion.text))
         except ValidationError as error:
             fault = error.errors()[0]
             field = next((name for name in form.model_fields if (name,) == fault["loc"][:1]), None)
