@@ -70,7 +70,7 @@ def _read_file(path: Path) -> list[Episode]:
         elif one.object_category:
             name = f"{_stem(one.scene_id)}/{name}"
             task = Task("object", one.object_category.replace("_", " "), rules.max_steps)
-            goals = view_points(one.scene_id, one.object_category, *children) or _places(one.goals or ())
+            goals = _places(one.goals or ()) or view_points(one.scene_id, one.object_category, *children)
             if not goals:
                 raise InputError(f"{where}: goals_by_category has no view point of '{one.object_category}'.")
         else:
@@ -94,7 +94,7 @@ def _read_file(path: Path) -> list[Episode]:
     if any(one.task.kind == "object" for one in episodes) and len({one.id for one in episodes}) < len(
         episodes
     ):
-        # Habitat ignores ObjectNav's stored ids and counts, so released files repeat them within a scene.
+        # Habitat ignores ObjectNav's stored ids and counts, so a file may repeat them within a scene.
         return [replace(one, id=f"{_stem(one.scene)}/{index}") for index, one in enumerate(episodes)]
     return episodes
 
@@ -126,7 +126,8 @@ def _write(path: Path, value: object) -> None:
 
 
 def _stored(episodes: Sequence[Episode]) -> dict[str, Any]:
-    rows, rules, by_category = [], {}, {}
+    rows, rules = [], {}
+    by_category: dict[str, list[dict[str, Any]]] = {}
     for one in episodes:
         name, half = one.id.removeprefix(f"{_stem(one.scene)}/"), one.start.heading / 2
         row: dict[str, Any] = {
@@ -148,7 +149,8 @@ def _stored(episodes: Sequence[Episode]) -> dict[str, Any]:
                 {"agent_state": {"position": at, "rotation": (0, 0, 0, 1)}, "iou": 1} for at in one.goals
             ]
             goal = {"position": one.goals[0], "object_id": one.task.text, "view_points": views}
-            by_category[f"{PurePosixPath(one.scene).name}_{one.task.text}"] = [goal]
+            if by_category.setdefault(f"{PurePosixPath(one.scene).name}_{one.task.text}", [goal]) != [goal]:
+                row["goals"] = [goal]
         rows.append(row)
         rules[name] = Rules(
             robot=one.robot,
@@ -161,7 +163,7 @@ def _stored(episodes: Sequence[Episode]) -> dict[str, Any]:
 
 
 def write_episodes(path: Path, episodes: Sequence[Episode]) -> None:
-    """Episodes of one kind: routes with their `_gt` sibling, or searches with a file a scene in `content/`."""
+    """One kind of episode: routes with their `_gt` sibling, or searches by scene in `content/`."""
     (kind,) = {one.task.kind for one in episodes}
     if kind == "instruction":
         _write(_truth_beside(path), {one.id: {"locations": one.locations} for one in episodes})

@@ -35,7 +35,7 @@ R2R = Rules(
 RXR = Rules(robot=Robot(), success_distance=3, sliding=False)
 HM3D = Rules(robot=Robot(), success_distance=0.1, sliding=False)
 # The Stretch robot, with HarnessVLN's wide camera in place of its 42-degree upright one.
-OVON = Rules(robot=Robot(radius=0.17, height=1.41, camera_height=1.31), success_distance=0.25, sliding=False)
+OVON = Rules(robot=Robot(radius=0.17, height=1.41, camera_height=1.31), success_distance=0.25, sliding=True)
 
 
 class Place(_Fields):

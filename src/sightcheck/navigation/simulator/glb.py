@@ -52,7 +52,7 @@ def read_parts(path: Path, up: str) -> dict[str, trimesh.Trimesh]:
         mesh = loaded.geometry[geometry]
         if not isinstance(mesh, trimesh.Trimesh):
             continue
-        if mesh.metadata.get("from_gltf_primitive"):  # a node of several materials; these names are random
+        if mesh.metadata.get("from_gltf_primitive"):  # one material of a node that has several
             node = f"{loaded.graph.transforms.parents[node]}/{geometry}"
         placement = Z_UP_TO_Y_UP @ placement if up == "z" else placement
         vertices = trimesh.transform_points(mesh.vertices, placement)

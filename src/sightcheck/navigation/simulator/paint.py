@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 from trimesh import Trimesh
+from trimesh.visual.color import to_rgba
 from trimesh.visual.material import PBRMaterial
 
 GLASS_ALPHA = 128
@@ -23,6 +24,8 @@ def corner_colours(mesh: Trimesh) -> np.ndarray:
         colour = np.full(4, 255, np.uint8) if factor is None else np.array(factor)
         if material.alphaMode in ("OPAQUE", "MASK"):
             colour[3] = 255
+        if (tints := visual.vertex_attributes.get("color")) is not None:
+            return (to_rgba(tints)[mesh.faces] * (colour / 255)).astype(np.uint8)
         return np.broadcast_to(colour, shape)
     if visual.kind == "vertex":
         return np.asarray(visual.vertex_colors)[mesh.faces]

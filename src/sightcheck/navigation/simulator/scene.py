@@ -97,7 +97,7 @@ _loaded: LRUCache[tuple[object, ...], Scene] = LRUCache(
 
 
 def load_scene(path: Path | str, up: Up | None = None) -> Scene:
-    """`up` overrides the file's configuration. A scene is read again only when it or its labels have changed."""
+    """`up` overrides the file's configuration. A scene is read again only if its files have changed."""
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path}: there is no such scene file.")
