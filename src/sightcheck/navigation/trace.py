@@ -1,14 +1,11 @@
-"""The record of an episode. Turns are appended to a log as they end, and the whole is written once."""
+"""The record of an episode."""
 
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-from PIL import Image
 from pydantic import BaseModel, Field, ValidationError
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.files import atomic_file, write_text
 from sightcheck.navigation.harness.layers import Layers
 from sightcheck.navigation.planners.protocol import Feedback, Proposal, Ruling, Subgoal
 from sightcheck.navigation.senses import Action, Point, Robot, Task
@@ -16,7 +13,7 @@ from sightcheck.navigation.senses import Action, Point, Robot, Task
 TRACE = "trace.json"
 LOG = "turns.jsonl"
 
-Status = Literal["running", "stopped", "gave up", "out of steps"]
+Status = Literal["running", "stopped", "gave up", "out of steps", "broken off"]
 
 
 class Step(BaseModel):
@@ -79,6 +76,7 @@ class Trace(BaseModel):
     task: Task
     robot: Robot
     layers: Layers
+    models: dict[str, str] = {}  # by role
     status: Status = "running"
     subgoals: list[Subgoal] = []
     turns: list[Turn] = []
@@ -93,29 +91,6 @@ class Trace(BaseModel):
     @property
     def refusals(self) -> list[Ruling]:
         return [turn.ruling for turn in self.turns if not turn.ruling.accepted]
-
-
-class Recorder:
-    """Keeps a trace in a folder. Each turn is written twice at most, however long the episode."""
-
-    def __init__(self, folder: Path, trace: Trace) -> None:
-        self.folder = folder
-        for former in [folder / LOG, *folder.glob("frames/v*.jpg"), *folder.glob("floors/[0-9]*.png")]:
-            former.unlink(missing_ok=True)
-        write_text(folder / TRACE, trace.model_dump_json())
-
-    def keep(self, name: str, pixels: np.ndarray) -> str:
-        with atomic_file(self.folder / name) as draft:
-            Image.fromarray(pixels).save(draft, "PNG" if name.endswith(".png") else "JPEG")
-        return name
-
-    def append(self, turn: Turn) -> None:
-        with (self.folder / LOG).open("a", encoding="utf-8") as log:
-            log.write(turn.model_dump_json() + "\n")
-
-    def finish(self, trace: Trace) -> None:
-        write_text(self.folder / TRACE, trace.model_dump_json())
-        (self.folder / LOG).unlink(missing_ok=True)
 
 
 def read_trace(folder: Path) -> Trace:

@@ -32,15 +32,23 @@ Check = Literal[
 Outcome = Literal[
     "done", "not_found", "arrived", "interrupted", "collision", "unreachable", "no_progress", "refused"
 ]
+FailureKind = Literal[
+    "unreachable",
+    "inconsistent_grounding",
+    "collision",
+    "no_progress",
+    "failed_backtrack",
+    "refused_stop",
+]
 
 TOOLS: dict[Tool, str] = {
-    "observe": "Look again: toward `target` if one is given, else straight ahead.",
+    "observe": "Look again: at the object `target`, from a new side if it is near, or else straight ahead.",
     "observe_panorama": "Turn on the spot to see all around. Each turn costs a step.",
     "retrieve_memory": "Recall the places and objects that fit `query`.",
     "ground_target": "Face the object `target`, or find `query` in this view, and outline it exactly.",
     "query_depth": "Measure the distance at `pixel` of this view. The spot becomes a target.",
     "navigate_to": "Walk to `target`, an object, frontier or spot. Give its `view` as `evidence`.",
-    "backtrack": "Return to the place `target`, or with none to the place before this one.",
+    "backtrack": "Return to `target`, a place or where an object was seen. With none, undo the last walk.",
     "request_stop": "End the task beside the object `target`. Give its `view` as `evidence`.",
 }
 
@@ -52,6 +60,7 @@ class Proposal(BaseModel):
     query: str | None = None
     pixel: tuple[float, float] | None = None  # fractions across and down
     completes: int | None = None  # the subgoal that this declares done, before the tool runs
+    abandons: int | None = None  # or that it gives up as blocked
     reason: str = ""
 
 
@@ -76,6 +85,7 @@ class Feedback(BaseModel):
 class Subgoal(BaseModel):
     text: str
     landmark: str | None = None  # the object that it leads to
+    doorway: bool = False  # it leads out of a room or into one
     bearing: int | None = None  # the way to set out, in degrees to the left of the heading then
     floors: int = 0  # 1 is upstairs, -1 downstairs
     status: Literal["pending", "active", "completed", "blocked"] = "pending"
@@ -99,17 +109,11 @@ class Target(BaseModel):
     off_course: int = 0  # degrees between it and the way that the active subgoal says to go
     near: list[str] = []  # labels of what is close by
     failures: int = 0
+    barred: bool = False  # its failures rule it out
 
 
 class Failure(BaseModel):
-    kind: Literal[
-        "unreachable",
-        "inconsistent_grounding",
-        "collision",
-        "no_progress",
-        "failed_backtrack",
-        "refused_stop",
-    ]
+    kind: FailureKind
     target: str | None
     place: str | None
     step: int
@@ -126,6 +130,8 @@ class Situation(BaseModel):
     subgoals: list[Subgoal]  # those around the active one
     subgoals_left: int  # after the active one
     walked: float  # metres since the active subgoal began
+    doorways: int = 0  # passed since then
+    climbed: int = 0  # floors since the last subgoal that took the stairs
     unseen_degrees: int  # of the full circle, from this spot
     objects: list[Target] = []
     frontiers: list[Target] = []

@@ -1,0 +1,47 @@
+"""Common knowledge of homes: what things are called, and which share a room."""
+
+import re
+from functools import lru_cache
+
+ROOMS = {
+    "bedroom": {"bed", "wardrobe", "dresser", "nightstand", "pillow"},
+    "bathroom": {"toilet", "sink", "bathtub", "shower", "towel"},
+    "kitchen": {"fridge", "stove", "sink", "microwave", "dishwasher", "table", "chair"},
+    "living room": {"sofa", "television", "fireplace", "bookshelf", "table", "chair"},
+    "dining room": {"table", "chair"},
+    "office": {"desk", "computer", "bookshelf", "table", "chair"},
+}
+# A detector is asked for these as well, so that a sofa need not be called the bed that is sought.
+COMMON = ("bed", "sofa", "chair", "table", "toilet", "sink", "television", "plant", "fridge")
+
+_SYNONYMS = {
+    "couch": "sofa",
+    "tv monitor": "television",
+    "tv": "television",
+    "refrigerator": "fridge",
+    "oven": "stove",
+    "cooker": "stove",
+    "tub": "bathtub",
+    "bookcase": "bookshelf",
+    "armchair": "chair",
+    "houseplant": "plant",
+}
+_SYNONYM = re.compile(rf"\b(?:{'|'.join(_SYNONYMS)})$")
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> tuple[str, ...]:
+    plain = re.sub(r"(?<=\w\w[^s\W])s$", "", " ".join(re.findall(r"[^\W_]+", name.lower())))
+    return tuple(_SYNONYM.sub(lambda found: _SYNONYMS[found[0]], plain).split())
+
+
+def same_thing(a: str, b: str) -> bool:
+    """English puts the noun last: a "red couch" is a "sofa", and a "table lamp" is no "table"."""
+    shorter, longer = sorted((_words(a), _words(b)), key=len)
+    return bool(shorter) and longer[-len(shorter) :] == shorter
+
+
+@lru_cache(maxsize=4096)
+def rooms_of(name: str) -> frozenset[str]:
+    """Empty for what may stand anywhere."""
+    return frozenset(room for room, things in ROOMS.items() if any(same_thing(name, t) for t in things))
