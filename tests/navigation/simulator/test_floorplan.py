@@ -84,3 +84,11 @@ def test_a_scene_in_other_units_is_refused(block):
     for size, complaint in ((6000, "Are its units metres"), (0.06, "can stand nowhere")):
         with pytest.raises(InputError, match=complaint):
             Scene({"floor": block((0, -0.1, 0), (size, 0, size))}).floorplan(Robot())
+
+
+def test_a_crack_in_the_floor_is_crossed_and_a_trench_is_not(block):
+    def across(gap):
+        halves = {"near": block((0, -0.1, 0), (2, 0, 2)), "far": block((2 + gap, -0.1, 0), (4, 0, 2))}
+        return Scene(halves).floorplan(Robot()).distance((1, 0, 1), (3, 0, 1))
+
+    assert (across(0.049), across(0.15)) == (pytest.approx(2, abs=0.04), math.inf)

@@ -14,6 +14,7 @@ from scipy.spatial import KDTree
 from sightcheck.core.errors import InputError
 from sightcheck.navigation.senses import Point
 from sightcheck.navigation.simulator.stepping import slide, straighten, trace
+from sightcheck.navigation.simulator.surfaces import STOREYS
 from sightcheck.navigation.simulator.survey import AROUND, CELL, STRIDES, Ground, graph_of
 
 Points = Point | Sequence[Point] | np.ndarray
@@ -21,7 +22,6 @@ SNAP_REACH = 2.0
 UNDERFOOT = 0.35  # Habitat's navmesh floats a little over the floor, and its stairs are ramps
 RAMP_ROUNDS = 8
 SHORTCUT_HOPS = 3
-STOREYS = 4096.0  # metres: more than any height, so one number orders cells by column and then height
 
 
 class _Field(NamedTuple):

@@ -9,13 +9,13 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from sightcheck.core.errors import InputError
 from sightcheck.navigation.senses import Robot
 from sightcheck.navigation.simulator.rays import Caster, normals_of
+from sightcheck.navigation.simulator.surfaces import HAIR, find_surfaces
 
 CELL = 0.05
 # In turn around the compass, as (x, z): the odd ones are diagonal, and opposites are four apart.
 AROUND = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
 STRIDES = np.hypot(*AROUND.T) * CELL
 LEVEL = np.cos(np.radians(45))  # Habitat's steepest slope
-HAIR = 0.002
 MOST_SQUARE_METRES = 20_000
 LEAST_ISLAND_CELLS = 400
 OPEN_SKY_WEIGHT = 0.25  # a roof is wider than the rooms under it, and must not pass for the main area
@@ -41,22 +41,6 @@ def graph_of(links: np.ndarray, lengths: np.ndarray) -> csr_array:
 def _only(links: np.ndarray, kept: np.ndarray) -> np.ndarray:
     numbers = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
     return numbers[links[kept]]
-
-
-def _surfaces(caster: Caster, origins: np.ndarray, height: float) -> tuple[np.ndarray, ...]:
-    """Column, height, face and headroom of each surface with room to stand on it."""
-    columns, above, found = np.arange(len(origins)), np.full(len(origins), np.inf), []
-    while len(columns):
-        hits = caster.cast(origins, np.array([0, -1, 0]))
-        hit = hits.face >= 0
-        columns, origins, above = columns[hit], origins[hit], above[hit]
-        y = origins[:, 1] - hits.distance[hit]
-        roomy = above - y >= height
-        found.append((columns[roomy], y[roomy], hits.face[hit][roomy], (above - y)[roomy]))
-        above, origins[:, 1] = y, y - HAIR
-    joined = [np.concatenate(values) for values in zip(*found, strict=True)]
-    order = np.lexsort((joined[1], joined[0]))
-    return tuple(values[order] for values in joined)
 
 
 def _neighbours(columns: np.ndarray, y: np.ndarray, shape: np.ndarray, climb: float) -> np.ndarray:
@@ -121,7 +105,7 @@ def survey(triangles: np.ndarray, robot: Robot, name: str) -> Ground:
     level = np.abs(normals_of(triangles)[:, 1]) >= LEVEL
     caster = Caster(triangles)
     places = np.insert((np.indices(shape).reshape(2, -1).T + 0.5) * CELL + corner, 1, high[1] + 1, axis=1)
-    columns, y, faces, headroom = _surfaces(caster, places, robot.height)
+    columns, y, faces, headroom = find_surfaces(caster, places, int(shape[1]), robot)
     if not len(y):
         raise nowhere
     points, links = places[columns], _neighbours(columns, y, shape, robot.climb)
