@@ -74,6 +74,12 @@ def test_an_object_is_detected_once_and_inside_the_frame():
     assert (first.score, second.score) == pytest.approx((0.9, 0.5))
 
 
+def test_a_box_takes_its_best_label_and_may_hold_another_object():
+    scores = np.array([[0.3, 0.4, 0], [0, 0, 0.2]])
+    found = choose(np.array([LEFT, PART_OF_LEFT]), scores, ["bed", "sofa", "pillow"], 0.1)
+    assert [one.label for one in found] == ["sofa", "pillow"]
+
+
 def test_a_far_better_rival_removes_a_box_and_a_synonym_does_not():
     (kept,) = choose(np.array([LEFT, RIGHT]), np.array([[0.2, 0.6], [0.2, 0.25]]), ["couch"], 0.1)
     assert (kept.label, kept.box.x1) == ("couch", 1)

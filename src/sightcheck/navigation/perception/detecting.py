@@ -18,7 +18,7 @@ RIVALS = (
     "picture frame", "mirror", "pillow", "box", "stairs", "person",
 )  # fmt: skip
 RIVAL_SHARE = 0.5  # of the best rival's score. Less than all of it, since a rival may be a synonym.
-SAME_IOU, PART_INSIDE = 0.3, 0.6
+SAME_BOX, SAME_IOU, PART_INSIDE = 0.7, 0.3, 0.6
 MOST_DETECTIONS = 20
 
 
@@ -49,7 +49,7 @@ def choose(boxes: np.ndarray, scores: np.ndarray, asked: Sequence[str], threshol
     kept: list[Detection] = []
     for row, column in sorted(passed.tolist(), key=lambda at: -scores[at[0], at[1]]):
         label, score, box = asked[column], float(scores[row, column]), Box(*corners[row].tolist())
-        if box.area and not any(one.label == label and _same_object(one.box, box) for one in kept):
+        if box.area and not any(_covers(one, label, box) for one in kept):
             # Models differ in their scales, so the odds are taken against those of the threshold.
             above, below = score * (1 - threshold), threshold * (1 - score)
             kept.append(Detection(label, above / (above + below), box))
@@ -58,6 +58,10 @@ def choose(boxes: np.ndarray, scores: np.ndarray, asked: Sequence[str], threshol
     return kept
 
 
-def _same_object(first: Box, second: Box) -> bool:
-    """A detector also boxes an object's parts, whose IoU with the whole is small."""
-    return iou(first, second) > SAME_IOU or first.overlap(second) > PART_INSIDE * min(first.area, second.area)
+def _covers(surer: Detection, label: str, box: Box) -> bool:
+    """An object gets one label. A detector also boxes its parts, whose IoU with the whole is small."""
+    if surer.label != label:
+        return iou(surer.box, box) > SAME_BOX
+    return iou(surer.box, box) > SAME_IOU or surer.box.overlap(box) > PART_INSIDE * min(
+        surer.box.area, box.area
+    )
