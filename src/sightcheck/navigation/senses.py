@@ -1,5 +1,6 @@
 """All that passes between a robot and its agent, in Habitat's conventions: metres, Y up, -Z forward."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -68,3 +69,7 @@ class Observation:
     depth: np.ndarray | None = None  # float32 metres along the camera's axis; 0 is no reading
     colour: np.ndarray | None = None  # RGB bytes, perhaps larger than the depth frame
     detections: Sequence[Detection] | None = None  # with depth, if the robot has its own detector
+
+
+def heading_to(origin: Point, point: Point) -> float:
+    return math.atan2(origin[0] - point[0], origin[2] - point[2])

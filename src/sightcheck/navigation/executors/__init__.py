@@ -1,0 +1,1 @@
+"""Executors turn a goal point into steps and turns."""

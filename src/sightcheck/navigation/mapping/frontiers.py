@@ -1,0 +1,94 @@
+"""Where the seen floor meets the unseen, and the flights that lead off it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from sightcheck.navigation.mapping.building import Building
+from sightcheck.navigation.mapping.floor import OFF_LEVEL, Floor
+from sightcheck.navigation.mapping.grid import CELL, grown, place_of
+from sightcheck.navigation.mapping.walks import OVER_A_DROP
+from sightcheck.navigation.senses import Point, heading_to
+
+SHORTEST_EDGE = 3  # cells
+LONGEST_EDGE = 30
+SMALLEST_POCKET = 40  # cells of unseen: less is a shadow behind furniture
+SMALLEST_DROP = 30
+FLIGHT_LENGTH = 3.5  # metres from its middle within which a flight is the one already walked
+USUAL_SLOPE = 0.6
+AROUND = np.ones((3, 3), bool)
+
+
+@dataclass(frozen=True, slots=True)
+class Frontier:
+    point: Point
+    cost: float  # metres of walking
+    size: float  # metres of edge
+    floor: int
+    stairs: bool  # it lies on a flight, or in a drop that may be one
+    facing: float  # the heading toward what is unseen
+
+
+def frontiers_on(building: Building, number: int, costs: np.ndarray) -> list[Frontier]:
+    floor, exits = building.floors[number], building.exits(number)
+    walked = np.zeros(costs.shape, bool)
+    for _, at in exits:
+        reach, middle = int(FLIGHT_LENGTH / CELL), floor.cell(at)
+        walked[tuple(slice(max(side - reach, 0), side + reach) for side in middle)] = True
+    reached = np.isfinite(costs) & ~(walked & grown(floor.flights))
+    found = list(_edges(floor, number, costs, reached & ~floor.drop))
+    ways_down = [at for way, at in exits if number - 1 in (way.left, way.entered)]
+    for frontier in _drops(floor, number, costs):
+        if all(math.dist(frontier.point[::2], at[::2]) > FLIGHT_LENGTH for at in ways_down):
+            found.append(frontier)
+    return found
+
+
+def _pieces(mask: np.ndarray, smallest: int) -> Iterator[np.ndarray]:
+    labels, _ = ndimage.label(mask, AROUND)
+    for label, box in enumerate(ndimage.find_objects(labels), 1):
+        cells = np.argwhere(labels[box] == label) + np.array([box[0].start, box[1].start])
+        if len(cells) >= smallest:
+            yield cells
+
+
+def _edges(floor: Floor, number: int, costs: np.ndarray, reached: np.ndarray) -> Iterator[Frontier]:
+    pockets, _ = ndimage.label(~floor.seen & floor.passable)
+    unseen = (pockets > 0) & (np.bincount(pockets.ravel()) >= SMALLEST_POCKET)[pockets]
+    for edge in _pieces(reached & grown(unseen, corners=False), SHORTEST_EDGE):
+        for cells in _split(edge):
+            row, column = cells[np.linalg.norm(cells - cells.mean(axis=0), axis=1).argmin()]
+            point = floor.point((row, column))
+            top, left = max(row - 4, 0), max(column - 4, 0)
+            beyond = np.argwhere(unseen[top : row + 5, left : column + 5]).mean(axis=0) + np.array(
+                [top, left]
+            )
+            x, z = floor.places(beyond)
+            stairs = abs(point[1] - floor.level) > OFF_LEVEL / 2
+            facing = heading_to(point, (x, point[1], z))
+            yield Frontier(point, float(costs[row, column]), len(cells) * CELL, number, stairs, facing)
+
+
+def _split(cells: np.ndarray) -> list[np.ndarray]:
+    """A long edge leads to several places, so it is halved until each piece leads to one."""
+    if len(cells) <= LONGEST_EDGE:
+        return [cells]
+    in_order = cells[np.argsort(cells[:, np.ptp(cells, axis=0).argmax()], kind="stable")]
+    return [piece for half in np.array_split(in_order, 2) for piece in _split(half)]
+
+
+def _drops(floor: Floor, number: int, costs: np.ndarray) -> Iterator[Frontier]:
+    """A level camera cannot see down a flight, so the far end of each drop is offered as one."""
+    for cells in _pieces(floor.drop & np.isfinite(costs), SMALLEST_DROP):
+        inside = costs[tuple(cells.T)]
+        far = cells[inside >= np.quantile(inside, 0.8)]
+        end = far[np.linalg.norm(far - far.mean(axis=0), axis=1).argmin()]
+        brink = floor.point(tuple(cells[inside.argmin()]))
+        run = float(costs[tuple(end)] - inside.min()) * OVER_A_DROP
+        x, z = floor.places(end)
+        point = float(x), min(brink[1], floor.level) - USUAL_SLOPE * run, float(z)
+        width = len(cells) * CELL**2 / max(float(np.linalg.norm(place_of(point) - place_of(brink))), 1.0)
+        yield Frontier(point, float(inside.min()) + run, width, number, True, heading_to(brink, point))
