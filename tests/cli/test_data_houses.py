@@ -27,9 +27,9 @@ def written(tmp_path_factory):
 def test_a_house_and_its_episodes_depend_on_the_seed_alone_and_are_stamped(sightcheck, written):
     told = sightcheck("data", "houses", "--out", "out", "--houses", 1, "--episodes", 3, "--seed", 1, "--json")
     assert (told.json["object"], told.json["instruction"]) == (3, 3)
-    for part, files in (("scenes", 2), ("object/content", 1)):
-        assert len(contents(Path("out", part)).items() & contents(written / part).items()) == files
-    assert read_episodes(Path("out/instruction")) == read_episodes(written / "instruction")[:3]
+    assert len(contents(Path("out/scenes")).items() & contents(written / "scenes").items()) == 2
+    for kind in ("object", "instruction"):
+        assert read_episodes(Path("out", kind)) == read_episodes(written / kind)[:3]
     assert (is_generated(Path("out/object")), is_generated(Path())) == (True, False)
 
 
