@@ -21,7 +21,7 @@ def speeds(floor: Floor) -> np.ndarray:
         speed = np.where(floor.seen, 1.0, UNSEEN)
         speed[grown(tight)] *= SNUG
         speed[tight] *= TIGHT / SNUG
-        speed[floor.flights] *= OFF_THE_FLOOR
+        speed[floor.leads_off] *= OFF_THE_FLOOR
         speed[~floor.passable] = WALL
         return speed
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sightcheck.navigation.mapping.floor import Floor
+from sightcheck.navigation.mapping.floor import NEW_FLOOR, Floor
 from sightcheck.navigation.mapping.grid import grown
 from sightcheck.navigation.senses import Point, Robot
 
 STOREY = 2.8  # a floor's height above the last, until the robot has walked on it
-NEW_FLOOR = 1.5
 HEADROOM = 2.5  # things up to this far above a floor are on it
 LONGEST_STRIDE = 1.0  # a longer move is a jump, and says nothing of the ground between
 
@@ -55,6 +54,8 @@ class Building:
                 self.floors[number] = Floor(self.robot, level, position)
             if walked and not any(math.dist(at, position) < 1.5 for _, at in self.exits(self.number)):
                 self.crossings.append(Crossing(self.number, number, len(self.track) - 1))
+                stride = math.ceil(1.0 / self.robot.step)
+                self.floors[number].entered_by(np.array(self.track[-2 * stride :][:stride]))
             self.number = number
             self.floor.tread(last if walked else position, position)
         elif not walked:

@@ -14,6 +14,8 @@ from sightcheck.navigation.senses import Point, Robot
 BORDER = 4  # cells of unknown kept around everything, so that a route can pass outside it
 GROWTH = 6
 UNDERFOOT = disc(0.36)
+ACROSS_A_FLIGHT = disc(0.8)
+NEW_FLOOR = 1.5  # feet this far from the floor's level are on another
 OFF_LEVEL = 0.8  # ground this far from the floor's level is on the way to another floor
 
 T = TypeVar("T")
@@ -26,7 +28,7 @@ class Floor:
         self.corner = cells_of(place_of(around))
         self.ground = np.full((1, 1), np.nan, np.float32)
         self.top = np.full((1, 1), -np.inf, np.float32)  # of whatever stands in the robot's way
-        self.seen, self.drop, self.trodden, self.bumped = np.zeros((4, 1, 1), bool)
+        self.seen, self.drop, self.trodden, self.bumped, self._behind = np.zeros((5, 1, 1), bool)
         self._rests: Counter[float] = Counter()
         self._derived: dict[object, Any] = {}
         self.cover(self.corner[None])
@@ -46,8 +48,9 @@ class Floor:
             self.corner = self.corner - padding[:, 0]
             self.ground = np.pad(self.ground, padding, constant_values=np.nan)
             self.top = np.pad(self.top, padding, constant_values=-np.inf)
-            masks = self.seen, self.drop, self.trodden, self.bumped
-            self.seen, self.drop, self.trodden, self.bumped = (np.pad(mask, padding) for mask in masks)
+            self.seen, self.drop, self.trodden, self.bumped, self._behind = (
+                np.pad(mask, padding) for mask in (self.seen, self.drop, self.trodden, self.bumped, self._behind)
+            )
             self._derived.clear()
 
     def index(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -106,6 +109,13 @@ class Floor:
         )
         self._derived.clear()
 
+    def entered_by(self, track: np.ndarray) -> None:
+        """Notes the far half of the flight, which a robot arriving has never seen from this floor."""
+        cells = (cells_of(place_of(track))[:, None] + ACROSS_A_FLIGHT).reshape(-1, 2)
+        self.cover(cells)
+        self._behind[self.index(cells)] = True
+        self._derived.clear()
+
     def rest_at(self, height: float) -> None:
         """A floor's level is the height at which the robot has most often walked on the flat."""
         self._rests[round(height, 1)] += 1
@@ -137,6 +147,12 @@ class Floor:
         """Where the robot's middle may be, unknown cells included."""
         rings = max(math.ceil(self.robot.radius / CELL) - 1, 1)
         return self.derived("passable", lambda: ~widened(self.blocked, rings) | self.trodden)
+
+    @property
+    def leads_off(self) -> np.ndarray:
+        """Where walking on would take the robot to another floor."""
+        far = widened((np.abs(self.ground - self.level) > NEW_FLOOR) & ~self.blocked, 2) & self.flights
+        return self.drop | far | (self._behind & (~self.seen | self.flights))
 
     @property
     def flights(self) -> np.ndarray:

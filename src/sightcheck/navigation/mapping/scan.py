@@ -10,7 +10,7 @@ from sightcheck.navigation.senses import Pose, Robot
 
 STEEPEST = 0.9  # rise over run: 42 degrees
 FLIGHT_RISE = 0.45  # steps that begin below the frame must rise this much, or they may be a bed
-FLOOR_REACH = 1.7  # a floor's map holds ground up to this far above and below its level
+FLOOR_REACH = 2.3  # a floor's map holds ground up to this far above and below its level
 NOISE = 0.03
 LONGEST_VIEW = 10.0
 
