@@ -6,10 +6,8 @@ from functools import lru_cache
 ROOMS = {
     "bedroom": {"bed", "wardrobe", "dresser", "nightstand", "pillow"},
     "bathroom": {"toilet", "sink", "bathtub", "shower", "towel"},
-    "kitchen": {"fridge", "stove", "sink", "microwave", "dishwasher", "table", "chair"},
-    "living room": {"sofa", "television", "fireplace", "bookshelf", "table", "chair"},
-    "dining room": {"table", "chair"},
-    "office": {"desk", "computer", "bookshelf", "table", "chair"},
+    "kitchen": {"fridge", "stove", "sink", "microwave", "dishwasher"},
+    "living room": {"sofa", "fireplace"},
 }
 # A detector is asked for these as well, so that a sofa need not be called the bed that is sought.
 COMMON = ("bed", "sofa", "chair", "table", "toilet", "sink", "television", "plant", "fridge")
@@ -45,3 +43,9 @@ def same_thing(a: str, b: str) -> bool:
 def rooms_of(name: str) -> frozenset[str]:
     """Empty for what may stand anywhere."""
     return frozenset(room for room, things in ROOMS.items() if any(same_thing(name, t) for t in things))
+
+
+def room_fit(room: str | None, labels: list[str]) -> int:
+    """Above 0 if most of the telling objects belong in that room, and below 0 if most belong in others."""
+    telling = [rooms for label in labels if room and (rooms := rooms_of(label))]
+    return sum(1 if any(same_thing(room or "", each) for each in rooms) else -1 for rooms in telling)

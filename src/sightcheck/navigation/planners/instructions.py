@@ -23,6 +23,9 @@ _DOWN = re.compile(r"\b(?:down|downstairs|descend|bottom)\b")
 _UP = re.compile(r"\b(?:up|upstairs|climb|ascend|top)\b")
 _LEAVE = re.compile(r"\b(?:exit|leave|out of|out the|through (?:\w+ ){1,3}?(?:door|doors|doorway|archway))\b")
 _ENTER = re.compile(r"\b(?:enter|into|inside|in the (?:\w+ )?(?:door|doorway|archway))\b")
+_ROOM = re.compile(
+    r"\b(?:enter|into|inside) (?:the|an?) (?:\w+ )??((?:\w+ )?room|\w+room|kitchen|office|hall\w*)\b"
+)
 _LANDMARK = re.compile(
     r"\b(?:past|pass|passing|by|towards?|to|at|near|beside|behind|of|on|around|find|approach|reach|face|^)"
     r" ?(?:the|an?) (?P<name>[a-z][a-z' -]*?)"
@@ -55,6 +58,7 @@ def subgoals_of(task: Task) -> list[Subgoal]:
         if goal.doorway and bearing is None and (side := _SIDE.search(clause)):
             bearing = _DEGREES[side[1]]
         if just_left and goal.doorway and bearing is None and not _LEAVE.search(clause):
+            subgoals[-1].room = goal.room
             subgoals[-1].text += f", {clause}"  # one door leads out of a room and into the next
         else:
             subgoals.append(goal.model_copy(update={"text": ", ".join(words), "bearing": bearing}))
@@ -76,7 +80,8 @@ def _goal(clause: str) -> Subgoal | None:
     if takes_stairs and (_UP.search(clause) or _DOWN.search(clause)):
         return Subgoal(text=clause, floors=-1 if _DOWN.search(clause) else 1)
     if _LEAVE.search(clause) or _ENTER.search(clause):
-        return Subgoal(text=clause, doorway=True)
+        room = _ROOM.search(clause)
+        return Subgoal(text=clause, doorway=True, room=room and room[1])
     names = (found["name"] for found in _LANDMARK.finditer(clause))
     name = next((name for name in names if not _NO_OBJECT.search(name)), None)
     return Subgoal(text=clause, landmark=name) if name else None

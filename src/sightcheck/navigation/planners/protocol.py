@@ -42,7 +42,7 @@ FailureKind = Literal[
 ]
 
 TOOLS: dict[Tool, str] = {
-    "observe": "Look again: at the object `target`, from a new side if it is near, or else straight ahead.",
+    "observe": "Look again: at the object `target`, from a new side if it is doubtful, or else straight ahead.",
     "observe_panorama": "Turn on the spot to see all around. Each turn costs a step.",
     "retrieve_memory": "Recall the places and objects that fit `query`.",
     "ground_target": "Face the object `target`, or find `query` in this view, and outline it exactly.",
@@ -86,6 +86,7 @@ class Subgoal(BaseModel):
     text: str
     landmark: str | None = None  # the object that it leads to
     doorway: bool = False  # it leads out of a room or into one
+    room: str | None = None  # the one that it leads into
     bearing: int | None = None  # the way to set out, in degrees to the left of the heading then
     floors: int = 0  # 1 is upstairs, -1 downstairs
     status: Literal["pending", "active", "completed", "blocked"] = "pending"
@@ -96,18 +97,21 @@ class Target(BaseModel):
     """Something that a planner may name."""
 
     id: str
-    kind: Literal["object", "frontier", "stairs", "spot", "place"]
+    kind: Literal["object", "frontier", "shadow", "stairs", "spot", "place"]  # a shadow: behind furniture
     label: str = ""
     view: str | None = None  # the latest that showed it
     age: int = 0  # steps since that view
     distance: float | None = None  # metres on foot; None when the map knows no way
     bearing: int = 0  # degrees to the left of the heading
     floors: int = 0  # above the robot
+    here: bool = False  # in the robot's room
     confidence: float = 0.0  # of an object's label
     sides: int = 0  # from which an object bore that label
+    rival: str | None = None  # a label that it bore from more sides
+    doubtful: bool = False  # another side may yet show another label
     size: float = 0.0  # a frontier's width in metres
     off_course: int = 0  # degrees between it and the way that the active subgoal says to go
-    near: list[str] = []  # labels of what is close by
+    near: list[str] = []  # labels of what shares its room or place
     failures: int = 0
     barred: bool = False  # its failures rule it out
 
@@ -130,9 +134,10 @@ class Situation(BaseModel):
     subgoals: list[Subgoal]  # those around the active one
     subgoals_left: int  # after the active one
     walked: float  # metres since the active subgoal began
-    doorways: int = 0  # passed since then
+    new_room: bool = False  # the robot is not in the room where it began
     climbed: int = 0  # floors since the last subgoal that took the stairs
     unseen_degrees: int  # of the full circle, from this spot
+    room: list[str] = []  # labels of what is in the robot's room
     objects: list[Target] = []
     frontiers: list[Target] = []
     places: list[Target] = []

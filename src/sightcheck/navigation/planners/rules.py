@@ -1,20 +1,23 @@
 """The default planner: subgoals from the instruction, then frontiers until the target is seen."""
 
-from sightcheck.navigation.household import rooms_of, same_thing
+from itertools import takewhile
+
+from sightcheck.navigation.household import room_fit, rooms_of, same_thing
 from sightcheck.navigation.planners.instructions import subgoals_of
 from sightcheck.navigation.planners.protocol import Context, Proposal, Situation, Subgoal, Target
 from sightcheck.navigation.senses import Task
 
 THERE = 0.2  # metres left to walk
-PASSED = 1.0  # the same, for a landmark on the way
-LOST = 10.0  # metres walked without finding what a subgoal names
+PASSED = 1.5  # the same, for a landmark on the way
+LOST = 15.0  # metres walked without finding what a subgoal names
 FAILED = "unreachable", "collision", "no_progress", "not_found"
 
 # A frontier costs its distance and these, all in metres.
-NARROW = 5.0
-WRONG_ROOM = 2.5
-RIGHT_ROOM = -1.5
-OTHER_FLOOR = 8.0
+NARROW = 4.0
+SHADOW = 12.0
+WRONG_ROOM = 3.0
+RIGHT_ROOM = -2.0
+OTHER_FLOOR = 6.0
 OFF_COURSE = 6.0  # for a right angle
 
 
@@ -27,91 +30,113 @@ class RulePlanner:
         return subgoals_of(task)
 
     def propose(self, context: Context) -> Proposal:
-        situation = context.situation
-        subgoal = situation.active
+        now = context.situation
+        subgoal, last = now.active, now.feedback[-1] if now.feedback else None
         assert subgoal
-        target = _candidate(situation, subgoal)
-        if ending := _ending(situation, subgoal, target):
-            return ending
+        fitting = [
+            t for t in now.objects if same_thing(t.label, subgoal.landmark or "") and not _failed(now, t)
+        ]
+        # An instruction's landmark is in the room that the instruction has led to.
+        in_room = now.kind == "instruction" and now.walked < LOST and not now.new_room
+        target = _best(now, [t for t in fitting if not t.rival and (t.here or not in_room)])
+        may_end = not (last and last.check in ("subgoal", "stop_progress"))
+        if may_end and _is_done(now, subgoal, target):
+            if not now.subgoals_left:
+                return Proposal(tool="request_stop", reason=f"Done: {subgoal.text}.")
+            return Proposal(tool="observe", completes=subgoal.id, reason=f"Done: {subgoal.text}.")
         if target:
-            return _pursue(situation, target)
-        last = situation.feedback[-1] if situation.feedback else None
-        if situation.unseen_degrees and not (last and last.tool == "observe_panorama"):
+            return _pursue(now, target)
+        if now.unseen_degrees and not (last and last.tool == "observe_panorama"):
             return Proposal(tool="observe_panorama", reason="Part of this spot's surroundings is unseen.")
-        frontiers = [frontier for frontier in situation.frontiers if not _failed(situation, frontier)]
+        frontiers = [frontier for frontier in now.frontiers if not _failed(now, frontier)]
+        in_room = in_room and subgoal.landmark is not None
+        open_ones = [f for f in frontiers if f.kind != "shadow" and (f.here or not in_room)]
+        lost = not (open_ones if in_room else frontiers) or (now.walked > LOST and not subgoal.floors)
+        if now.subgoals_left and lost and may_end:
+            return Proposal(tool="observe", abandons=subgoal.id, reason=f"No way to {subgoal.text} is seen.")
+        if not open_ones and subgoal.landmark and (second_look := _second_look(now, fitting, in_room)):
+            return second_look
         if frontiers:
-            best = min(frontiers, key=lambda frontier: _cost(situation, subgoal, frontier))
+            best = min((in_room and open_ones) or frontiers, key=lambda each: _cost(now, subgoal, each))
             return Proposal(tool="navigate_to", target=best.id, reason=f"Explore, to {subgoal.text}.")
-        if situation.subgoals_left:
-            return Proposal(tool="observe", abandons=subgoal.id, reason="Nothing is left to explore.")
+        if target := _best(now, fitting):
+            return _pursue(now, target)
         return Proposal(tool="request_stop", reason="Nothing is left to explore.")
 
 
-def _failed(situation: Situation, target: Target) -> bool:
-    recent = (feedback for feedback in situation.feedback if feedback.target == target.id)
+def _failed(now: Situation, target: Target) -> bool:
+    recent = (feedback for feedback in now.feedback if feedback.target == target.id)
     dead_end = any(f.outcome in FAILED or (f.outcome == "refused" and f.advice is None) for f in recent)
     return dead_end or target.barred or target.distance is None
 
 
-def _candidate(situation: Situation, subgoal: Subgoal) -> Target | None:
-    fitting = [
-        target
-        for target in situation.objects
-        if subgoal.landmark and same_thing(target.label, subgoal.landmark) and not _failed(situation, target)
-    ]
-    if situation.kind == "instruction":
-        fitting = [target for target in fitting if target.floors == 0]
-    pursued = situation.feedback[-1].target if situation.feedback else None
+def _best(now: Situation, targets: list[Target]) -> Target | None:
+    pursued = now.feedback[-1].target if now.feedback else None
 
     def cost(target: Target) -> float:
-        detour = target.off_course / 45 if situation.kind == "instruction" else 0.0
+        detour = target.off_course / 45 + 20 * abs(target.floors) if now.kind == "instruction" else 0.0
         return (target.distance or 0.0) + detour + 3 * (1 - target.confidence) - 2 * (target.id == pursued)
 
-    return min(fitting, key=cost, default=None)
+    return min(targets, key=cost, default=None)
 
 
-def _ending(situation: Situation, subgoal: Subgoal, target: Target | None) -> Proposal | None:
-    if any(feedback.check in ("subgoal", "stop_progress") for feedback in situation.feedback[-1:]):
-        return None
+def _is_done(now: Situation, subgoal: Subgoal, target: Target | None) -> bool:
     if subgoal.landmark:
-        done = bool(situation.subgoals_left and target and (target.distance or 0.0) <= PASSED)
-    elif subgoal.floors:
-        done = situation.climbed * subgoal.floors > 0
-    else:
-        done = situation.doorways > 0 if subgoal.doorway else situation.walked >= 2.0
-    if done and situation.subgoals_left:
-        return Proposal(tool="observe", completes=subgoal.id, reason=f"Done: {subgoal.text}.")
-    if done:
-        return Proposal(tool="request_stop", reason=f"Done: {subgoal.text}.")
-    if situation.subgoals_left and not target and not subgoal.floors and situation.walked > LOST:
-        return Proposal(tool="observe", abandons=subgoal.id, reason=f"No sign of where to {subgoal.text}.")
-    return None
+        return bool(now.subgoals_left and target and (target.distance or 0.0) <= PASSED)
+    if subgoal.floors:
+        return now.climbed * subgoal.floors > 0
+    if not subgoal.doorway:
+        return now.walked >= 2.0
+    if not now.new_room:
+        return False
+    within = [s.landmark or "" for s in takewhile(lambda later: later.landmark, now.subgoals[1:])]
+    found = [name for name in within if any(t.here and same_thing(t.label, name) for t in now.objects)]
+    fit = room_fit(subgoal.room, now.room)
+    if fit > 0 or (found and found == within and fit == 0):
+        return True
+    looked = not now.unseen_degrees or now.feedback[-1].tool == "observe_panorama"
+    if fit < 0:
+        return len(found) > 1
+    return looked and (bool(found) or not within) if subgoal.room else bool(found) or not within
 
 
-def _pursue(situation: Situation, target: Target) -> Proposal:
-    last = next((feedback for feedback in situation.feedback[-1:] if feedback.target == target.id), None)
-    about = {"target": target.id, "evidence": target.view}
+def _pursue(now: Situation, target: Target) -> Proposal:
+    last = next((feedback for feedback in now.feedback[-1:] if feedback.target == target.id), None)
+    tool, reason = "navigate_to", f"That may be the {target.label}."
     if last and last.advice:
-        return Proposal(tool=last.advice, reason=last.detail, **about)
-    if last and last.outcome in ("arrived", "done") and (target.distance or 0.0) <= THERE:
-        return Proposal(tool="request_stop", reason=f"The robot stands beside the {target.label}.", **about)
-    return Proposal(tool="navigate_to", reason=f"That may be the {target.label}.", **about)
+        tool, reason = last.advice, last.detail
+    elif last and last.outcome in ("arrived", "done") and (target.distance or 0.0) <= THERE:
+        tool, reason = "request_stop", f"The robot stands beside the {target.label}."
+    return Proposal.model_validate(
+        {"tool": tool, "target": target.id, "evidence": target.view, "reason": reason}
+    )
 
 
-def _cost(situation: Situation, subgoal: Subgoal, frontier: Target) -> float:
+def _second_look(now: Situation, fitting: list[Target], in_room: bool) -> Proposal | None:
+    """With nowhere left to go, the target is likely something that was seen under a wrong label."""
+    if contested := _best(now, [target for target in fitting if target.here or not in_room]):
+        return _pursue(now, contested)
+    if not in_room and any(not _failed(now, frontier) for frontier in now.frontiers):
+        return None
+    doubtful = [t for t in now.objects if t.doubtful and (t.here or not in_room) and not _failed(now, t)]
+    return next(
+        (Proposal(tool="observe", target=t.id, reason=f"Is it really a {t.label}?") for t in doubtful), None
+    )
+
+
+def _cost(now: Situation, subgoal: Subgoal, frontier: Target) -> float:
     cost = (frontier.distance or 0.0) + NARROW * max(0.0, 1 - frontier.size / 0.8)
-    changes_floor = frontier.kind == "stairs" or frontier.floors != 0
+    cost += SHADOW * (frontier.kind == "shadow")
     if subgoal.floors:
         right_way = frontier.floors * subgoal.floors > 0 or (
             frontier.kind == "stairs" and not frontier.floors
         )
-        cost += -OTHER_FLOOR * right_way + OTHER_FLOOR * (frontier.floors * subgoal.floors < 0)
-    elif changes_floor:
-        cost += OTHER_FLOOR * (1 if situation.kind == "object" else 3)
-    if situation.kind == "instruction":
-        return cost + OFF_COURSE * frontier.off_course / 90 * max(0.0, 1 - situation.walked / LOST)
-    wanted = rooms_of(subgoal.landmark or "")
-    around = [rooms for label in frontier.near if (rooms := rooms_of(label))]
-    if wanted and around:
-        cost += RIGHT_ROOM if all(rooms & wanted for rooms in around) else WRONG_ROOM
-    return cost
+        cost += 2 * OTHER_FLOOR * ((frontier.floors * subgoal.floors < 0) - 2 * right_way)
+    elif frontier.kind == "stairs" or frontier.floors:
+        cost += OTHER_FLOOR * (1 if now.kind == "object" else 5)
+    if now.kind == "instruction":
+        heed = max(0.0, 1 - now.walked / LOST) / (2 if subgoal.bearing is None else 1)
+        cost += OFF_COURSE * frontier.off_course / 90 * heed
+    wanted = [subgoal.room] if subgoal.room else rooms_of(subgoal.landmark or "")
+    fit = max((room_fit(room, frontier.near) for room in wanted), default=0)
+    return cost + (RIGHT_ROOM if fit > 0 else WRONG_ROOM if fit < 0 else 0.0)

@@ -1,0 +1,163 @@
+"""The situation that a planner is told, cut to a fixed size."""
+
+import math
+from typing import Any
+
+from sightcheck.navigation.harness.bearings import degrees_left
+from sightcheck.navigation.harness.entities import Entity
+from sightcheck.navigation.harness.graph import Place
+from sightcheck.navigation.harness.state import State
+from sightcheck.navigation.harness.stop_gate import REACH
+from sightcheck.navigation.mapping.frontiers import Frontier
+from sightcheck.navigation.planners.protocol import Situation, Target
+from sightcheck.navigation.senses import Point, heading_to
+
+OBJECTS, FRONTIERS, FAILURES, LABELS, SUBGOALS_AHEAD = 6, 8, 3, 6, 4
+
+
+def situation_of(state: State) -> Situation:
+    state.frontiers.refresh()
+    progress, heading = state.progress, state.pose.heading
+    places = _recalled(state)
+    rooms = {entity: state.room_of(entity) for entity in state.entities.values()}
+    sixths = (heading + n * math.tau / 6 for n in range(6))
+    return Situation(
+        kind=state.task.kind,
+        task=state.task.text,
+        steps_left=state.task.max_steps - state.step,
+        view=state.view,
+        subgoals=[s.model_copy() for s in progress.subgoals[progress.active.id :][: SUBGOALS_AHEAD + 1]],
+        subgoals_left=progress.left,
+        walked=round(progress.walked, 1),
+        new_room=state.in_new_room,
+        climbed=state.climbed,
+        unseen_degrees=60 * sum(map(state.worth_a_look, sixths)),
+        room=_labels_in(state.room, rooms),
+        objects=_objects(state, places, rooms),
+        frontiers=_frontiers(state, rooms),
+        places=[_place(state, place) for place in places],
+        panoramas=list(state.working.panoramas),
+        feedback=list(state.working.feedback),
+        failures=state.reflection.failures[-FAILURES:],
+    )
+
+
+def _labels_in(room: int | None, rooms: dict[Entity, int | None]) -> list[str]:
+    return [entity.label for entity, other in rooms.items() if room and other == room][-LABELS:]
+
+
+def _sought(state: State) -> list[str]:
+    """The most pressing first."""
+    ahead = state.progress.subgoals[state.progress.active.id :]
+    return [name for name in (state.query, *(subgoal.landmark for subgoal in ahead)) if name]
+
+
+def _recalled(state: State) -> list[Place]:
+    sought = _sought(state)[:1]
+
+    def relevance(entity: Entity) -> float:
+        if state.barred(entity.id, entity.position):
+            return 0.0
+        return 1.0 if any(map(entity.viewpoints, sought)) else 0.5 * entity.doubtful
+
+    def failures(place: Place) -> int:
+        """Those of a place apply to going back there, and not to the walks that began there."""
+        return len(state.reflection.about(place.id, place.position))
+
+    return state.graph.retrieve(relevance, failures, state.step) if state.graph else []
+
+
+def _objects(state: State, places: list[Place], rooms: dict[Entity, int | None]) -> list[Target]:
+    sought = _sought(state)
+
+    def urgency(entity: Entity) -> tuple[bool, int, bool, bool, float]:
+        rank = next((n for n, name in enumerate(sought) if entity.viewpoints(name)), len(sought))
+        settled = rank == len(sought) and not entity.doubtful
+        metres = math.dist(entity.position, state.pose.position)
+        return state.barred(entity.id, entity.position), rank, settled, rooms[entity] != state.room, metres
+
+    known = dict.fromkeys([*state.working.hypotheses.values(), *(e for p in places for e in p.contains)])
+    targets = []
+    for entity in sorted(known, key=urgency)[:OBJECTS]:
+        name = next(filter(entity.viewpoints, sought), entity.label)
+        targets.append(
+            _target(
+                state,
+                entity.id,
+                entity.position,
+                state.map.distance(entity.points, within=REACH, optimistic=True),
+                kind="object",
+                label=name,
+                view=entity.last_view,
+                age=state.step - entity.last_step,
+                floors=entity.floor - state.map.floor,
+                confidence=round(entity.confidence(name), 2),
+                sides=entity.sides(name),
+                rival=entity.rival(name),
+                doubtful=entity.doubtful,
+                here=entity.floor == state.map.floor and rooms[entity] == state.room,
+            )
+        )
+    for spot in state.spots.values():
+        metres = state.map.distance(spot.position, within=REACH, optimistic=True)
+        age = state.step - spot.step
+        targets.append(_target(state, spot.id, spot.position, metres, kind="spot", view=spot.view, age=age))
+    return targets
+
+
+def _frontiers(state: State, rooms: dict[Entity, int | None]) -> list[Target]:
+    def promise(item: tuple[str, Frontier]) -> tuple[bool, bool, float]:
+        id, frontier = item
+        return (
+            state.barred(id, frontier.point),
+            not frontier.stairs,
+            frontier.cost - 2 * min(frontier.size, 2) + 10 * state.is_shadow(frontier),
+        )
+
+    return [
+        _target(
+            state,
+            id,
+            frontier.point,
+            frontier.cost,
+            kind="stairs" if frontier.stairs else "shadow" if state.is_shadow(frontier) else "frontier",
+            here=state.rooms.of(frontier.point, frontier.floor) == state.room,
+            size=round(frontier.size, 1),
+            floors=_leads(state, frontier),
+            near=_labels_in(state.rooms.of(frontier.point, frontier.floor), rooms),
+        )
+        for id, frontier in sorted(state.frontiers.current.items(), key=promise)[:FRONTIERS]
+    ]
+
+
+def _leads(state: State, frontier: Frontier) -> int:
+    rise = frontier.point[1] - state.level
+    if frontier.stairs and abs(rise) > state.robot.climb / 2:
+        return 1 if rise > 0 else -1
+    return frontier.floor - state.map.floor
+
+
+def _place(state: State, place: Place) -> Target:
+    return _target(
+        state,
+        place.id,
+        place.position,
+        state.map.distance(place.position, within=state.robot.step),
+        kind="place",
+        age=state.step - place.last_step,
+        floors=place.floor - state.map.floor,
+        near=[entity.label for entity in place.contains[:LABELS]],
+    )
+
+
+def _target(state: State, id: str, position: Point, metres: float, **particulars: Any) -> Target:
+    progress = state.progress
+    return Target(
+        id=id,
+        distance=round(metres, 1) if math.isfinite(metres) else None,
+        bearing=degrees_left(state.pose.heading, heading_to(state.pose.position, position)),
+        off_course=abs(degrees_left(progress.course, heading_to(progress.origin, position))),
+        failures=len(state.reflection.about(id, position)),
+        barred=state.barred(id, position),
+        **particulars,
+    )

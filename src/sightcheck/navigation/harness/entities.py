@@ -1,0 +1,122 @@
+"""Objects as the agent knows them: a surface, and the labels that it bore from each viewpoint."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sightcheck.navigation.harness.bearings import apart
+from sightcheck.navigation.household import same_thing
+from sightcheck.navigation.senses import Detection, Point, heading_to
+
+MERGE_DISTANCE = 1.0  # between the middles of two sightings with one label
+SAME_SURFACE = 0.15  # metres; this near, even another label is the same object
+SIDE_DEGREES = 45  # views this far apart are from different sides
+GRAIN = 0.12  # a surface keeps one point in a cube of this size
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    detection: Detection
+    points: np.ndarray
+    floor: int
+
+
+@dataclass(eq=False)
+class Entity:
+    id: str
+    floor: int
+    points: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    position: Point = (0.0, 0.0, 0.0)
+    aliases: dict[str, dict[Point, float]] = field(default_factory=dict)  # label, viewpoint, score
+    views: dict[str, int] = field(default_factory=dict)  # those that showed it, with their steps
+    one_sided: bool = False  # no second side can be reached
+    examined: bool = False  # it was walked round, in case its label is wrong
+
+    def add(self, sighting: Sighting, viewpoint: Point, view: str, step: int) -> None:
+        self.points = thinned(np.concatenate([self.points, sighting.points]))
+        x, y, z = ((self.points.min(axis=0) + self.points.max(axis=0)) / 2).tolist()
+        self.position = x, y, z
+        self.aliases.setdefault(sighting.detection.label, {})[viewpoint] = sighting.detection.score
+        self.views[view] = step
+
+    @property
+    def last_view(self) -> str:
+        return next(reversed(self.views))
+
+    @property
+    def last_step(self) -> int:
+        return self.views[self.last_view]
+
+    @property
+    def label(self) -> str:
+        return max(self.aliases, key=lambda alias: (self.spread(alias), max(self.aliases[alias].values())))
+
+    def nearest(self, point: Point) -> Point:
+        """Of its surface. The middle of a tall object is out of sight, like the inside of a wall."""
+        x, _, z = self.points[np.abs(self.points - point)[:, ::2].sum(axis=1).argmin()].tolist()
+        return x, self.position[1], z
+
+    def viewpoints(self, name: str) -> dict[Point, float]:
+        alike = [seen for alias, seen in self.aliases.items() if same_thing(alias, name)]
+        return {viewpoint: score for seen in alike for viewpoint, score in seen.items()}
+
+    def spread(self, name: str, *more: Point) -> float:
+        """Degrees of the narrowest arc around it that holds every view in which it bore this name."""
+        angles = sorted(heading_to(self.position, point) for point in (*self.viewpoints(name), *more))
+        if len(angles) < 2:
+            return 0.0
+        gaps = [b - a for a, b in zip(angles, [*angles[1:], angles[0] + math.tau], strict=True)]
+        return math.degrees(math.tau - max(gaps))
+
+    @property
+    def doubtful(self) -> bool:
+        return not self.examined and self.sides(self.label) < 4
+
+    def sides(self, name: str) -> int:
+        return 1 + int(self.spread(name) // SIDE_DEGREES) if self.viewpoints(name) else 0
+
+    def rival(self, name: str) -> str | None:
+        """Another label, which it bore from several sides and over a wider arc."""
+        label = self.label
+        return label if not same_thing(label, name) and self.sides(label) > 1 else None
+
+    def may_be(self, name: str) -> bool:
+        return bool(self.viewpoints(name)) and self.rival(name) is None
+
+    def confirmed(self, name: str) -> bool:
+        """By a second side, or where none can be reached, by most views."""
+        agreeing, views = len(self.viewpoints(name)), sum(map(len, self.aliases.values()))
+        return self.sides(name) > 1 or (self.one_sided and agreeing > max(1, views / 2))
+
+    def confidence(self, name: str) -> float:
+        """The best score under this name, times the share of viewpoints that agree."""
+        scores = self.viewpoints(name).values()
+        return max(scores, default=0.0) * len(scores) / sum(map(len, self.aliases.values()))
+
+
+def thinned(points: np.ndarray) -> np.ndarray:
+    cubes = np.floor(points / GRAIN).astype(np.int64) @ (1 << 40, 1 << 20, 1)
+    return points[np.unique(cubes, return_index=True)[1]]
+
+
+def same_object(sighting: Sighting, entities: Collection[Entity]) -> Entity | None:
+    points = sighting.points[:: max(1, len(sighting.points) // 16)]
+    x, y, z = points.mean(axis=0).tolist()
+    best, least = None, math.inf
+    for entity in entities:
+        between = apart(entity.position, (x, y, z))
+        if entity.floor != sighting.floor or between > 3 * MERGE_DISTANCE:
+            continue
+        gaps = np.sort(np.sqrt(((points[:, None] - entity.points) ** 2).sum(axis=2).min(axis=1)))
+        typical = float(gaps[len(gaps) // 2])
+        if sighting.detection.label in entity.aliases:
+            # Nearness alone would join two chairs, or two beds with a wall between them.
+            fits = gaps[0] < SAME_SURFACE or (between < MERGE_DISTANCE and gaps[0] < 2 * SAME_SURFACE)
+            typical -= MERGE_DISTANCE
+        else:
+            fits = typical < SAME_SURFACE
+        if fits and typical < least:
+            best, least = entity, typical
+    return best
