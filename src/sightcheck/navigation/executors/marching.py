@@ -16,6 +16,7 @@ from sightcheck.navigation.senses import Action, Command, Observation, Point, Po
 MOST_BUMPS = 12
 MOST_RETURNS = 10  # steps that end where the walk has already been
 LOOK_AHEAD = 15  # cells of the route that must have been seen for a step to need no frame
+SAME_FLIGHT = 4.0  # metres
 LONGEST_BLIND = 1.5  # metres
 
 
@@ -97,7 +98,8 @@ class MarchingExecutor:
             return self.map.floor
         if not self._to_a_flight:
             return self.map.floor_of(self._goal)
-        if math.dist(self._goal, self.map.pose.position) < 1.0:
+        # The height of a point down a flight is a guess, so a robot on that flight goes by its place alone.
+        if self.map.on_stairs and math.dist(self._goal, self.map.pose.position) < SAME_FLIGHT:
             return self.map.floor
         return self.map.building.nearest_floor(self._goal[1])
 

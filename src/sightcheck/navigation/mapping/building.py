@@ -73,7 +73,9 @@ class Building:
         onward = self.track[moment:] if toward == crossing.entered else self.track[moment::-1]
         level = self.floors[toward].level
         past = (point for point in onward if abs(point[1] - level) < abs(onward[0][1] - level) - 0.6)
-        return next(past, onward[min(4, len(onward) - 1)])
+        # A robot that turned back at once has no such track, so its last step is carried on.
+        x, y, z = 3 * np.array(self.track[moment]) - 2 * np.array(self.track[moment - 1])
+        return next(past, (x, y, z))
 
     def is_on_a_flight(self, point: Point) -> bool:
         for floor in self.floors.values():

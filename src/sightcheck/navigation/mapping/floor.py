@@ -49,7 +49,8 @@ class Floor:
             self.ground = np.pad(self.ground, padding, constant_values=np.nan)
             self.top = np.pad(self.top, padding, constant_values=-np.inf)
             self.seen, self.drop, self.trodden, self.bumped, self._behind = (
-                np.pad(mask, padding) for mask in (self.seen, self.drop, self.trodden, self.bumped, self._behind)
+                np.pad(mask, padding)
+                for mask in (self.seen, self.drop, self.trodden, self.bumped, self._behind)
             )
             self._derived.clear()
 

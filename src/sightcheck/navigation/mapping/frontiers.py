@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from sightcheck.navigation.mapping.building import Building
+from sightcheck.navigation.mapping.building import STOREY, Building
 from sightcheck.navigation.mapping.floor import OFF_LEVEL, Floor
-from sightcheck.navigation.mapping.grid import CELL, grown, place_of
-from sightcheck.navigation.mapping.walks import OVER_A_DROP
+from sightcheck.navigation.mapping.grid import CELL, grown, place_of, widened
 from sightcheck.navigation.senses import Point, heading_to
 
 SHORTEST_EDGE = 3  # cells
@@ -39,9 +38,13 @@ def frontiers_on(building: Building, number: int, costs: np.ndarray) -> list[Fro
         reach, middle = int(FLIGHT_LENGTH / CELL), floor.cell(at)
         walked[tuple(slice(max(side - reach, 0), side + reach) for side in middle)] = True
     reached = np.isfinite(costs) & ~(walked & grown(floor.flights))
-    found = list(_edges(floor, number, costs, reached & ~floor.drop))
+    drops = list(_pieces(floor.drop & np.isfinite(costs), SMALLEST_DROP))
+    in_a_drop = np.zeros(costs.shape, bool)
+    for cells in drops:
+        in_a_drop[tuple(cells.T)] = True
+    found = list(_edges(floor, number, costs, reached & ~widened(in_a_drop, 3)))
     ways_down = [at for way, at in exits if number - 1 in (way.left, way.entered)]
-    for frontier in _drops(floor, number, costs):
+    for frontier in (_far_end(building, number, costs, cells) for cells in drops):
         if all(math.dist(frontier.point[::2], at[::2]) > FLIGHT_LENGTH for at in ways_down):
             found.append(frontier)
     return found
@@ -80,15 +83,17 @@ def _split(cells: np.ndarray) -> list[np.ndarray]:
     return [piece for half in np.array_split(in_order, 2) for piece in _split(half)]
 
 
-def _drops(floor: Floor, number: int, costs: np.ndarray) -> Iterator[Frontier]:
+def _far_end(building: Building, number: int, costs: np.ndarray, drop: np.ndarray) -> Frontier:
     """A level camera cannot see down a flight, so the far end of each drop is offered as one."""
-    for cells in _pieces(floor.drop & np.isfinite(costs), SMALLEST_DROP):
-        inside = costs[tuple(cells.T)]
-        far = cells[inside >= np.quantile(inside, 0.8)]
-        end = far[np.linalg.norm(far - far.mean(axis=0), axis=1).argmin()]
-        brink = floor.point(tuple(cells[inside.argmin()]))
-        run = float(costs[tuple(end)] - inside.min()) * OVER_A_DROP
-        x, z = floor.places(end)
-        point = float(x), min(brink[1], floor.level) - USUAL_SLOPE * run, float(z)
-        width = len(cells) * CELL**2 / max(float(np.linalg.norm(place_of(point) - place_of(brink))), 1.0)
-        yield Frontier(point, float(inside.min()) + run, width, number, True, heading_to(brink, point))
+    floor, inside = building.floors[number], costs[tuple(drop.T)]
+    far = drop[inside >= np.quantile(inside, 0.8)]
+    x, z = floor.places(far[np.linalg.norm(far - far.mean(axis=0), axis=1).argmin()])
+    brink = floor.point(tuple(drop[inside.argmin()]))
+    run = math.dist((x, z), place_of(brink))
+    height = floor.level - USUAL_SLOPE * run
+    if building.on_stairs and number == building.number:
+        feet = building.track[-1]
+        height = min(height, feet[1] - USUAL_SLOPE * math.dist((x, z), place_of(feet)))
+    point = float(x), max(height, floor.level - STOREY), float(z)
+    width = len(drop) * CELL**2 / max(run, 1.0)
+    return Frontier(point, float(inside.min()) + run, width, number, True, heading_to(brink, point))
