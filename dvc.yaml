@@ -110,7 +110,7 @@ stages:
       stages/report.py, data/samples, logs/warmup, logs/train, logs/evaluate, metrics,
       .sightcheck/code/core, .sightcheck/code/models, .sightcheck/code/data, .sightcheck/code/verifier,
       .sightcheck/code/training, .sightcheck/code/refine, .sightcheck/code/inspection,
-      .sightcheck/code/evaluation,
+      .sightcheck/code/navigation, .sightcheck/code/evaluation,
     ]
     outs:
       - reports/index.html: {persist: true}

@@ -104,7 +104,7 @@ evaluate:                       # Scores on the test split
   workers: 1                    # More than 1 shares the samples among Ray workers
 
 benchmarks:                     # More scores of the verifier
-  run: [viverbench, refcoco, refine, inspection] # Each one listed is a stage
+  run: [viverbench, refcoco, refine, inspection, navigation] # Each one listed is a stage
   viverbench:
     data: generated             # A file, a folder, a hub id or `generated`
     generated_cases: 36         # Cases that `generated` draws
@@ -152,6 +152,19 @@ benchmarks:                     # More scores of the verifier
     judge:
       model: null               # A vision model; adds correctness and citation relevance
       base_url: null            # Of its endpoint; null runs it here
+  navigation:
+    data: generated             # Habitat's episodes or `generated`
+    generated_cases: 8          # Episodes, of both kinds in turn; few, so that it takes a minute
+    limit: null                 # Most cases asked of other data; null is all
+    scenes: null                # The folder of the episodes' scenes; null looks near them
+    detector: null              # null is noisy labels in generated houses, else OWL-ViT
+    layers: [memory, graph, stop_gate] # Those of the harness that are on
+    check_stops: false          # With models/verifier, if it knows such views
+    planner:
+      model: null               # A chat model; null is the rules
+      base_url: null            # Of its endpoint; null runs it here
+    replays: 2                  # Episodes that get a replay page
+    workers: 1                  # Episodes at once; more than 1 needs Ray
 
 study:                          # What `sightcheck study` compares
   seeds: 5                      # Times that each arm is run, on the same data

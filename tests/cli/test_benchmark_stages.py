@@ -12,12 +12,13 @@ def test_listed_benchmarks_are_stages_of_the_same_run_and_report(
     finished, installed, store, bridge_eqa, chat_server
 ):
     installed("sightcheck", "data", "suite", "--out", "../suite.parquet", "--rows-per-task", 2, cwd=finished)
-    settings = ["run=[refcoco, viverbench, refine, inspection]", "refcoco.generated_cases=2"]
+    settings = ["run=[refcoco, viverbench, refine, inspection, navigation]", "refcoco.generated_cases=2"]
     settings += ["refine.generated_cases=1", "refine.strategy=none"]
     settings += ["viverbench.data=../suite.parquet", "viverbench.limit=1"]
     settings += ["inspection.data=../BridgeEQA_2025", "inspection.limit=1", "inspection.method=multi-frame"]
     server = chat_server(lambda _: '{"action": "RESPOND", "answer": "Failed.", "citations": ["a1.png"]}')
     settings += ["inspection.inspector.model=large", f"inspection.inspector.base_url={server.url}"]
+    settings += ["navigation.generated_cases=1", "navigation.replays=1"]
     options = [f"--set=benchmarks.{setting}" for setting in settings]
     ended = installed("sightcheck", "run", "--json", *options, cwd=finished)
     assert sorted(ended.json["ran"]) == [*(f"benchmark@{name}" for name in sorted(BENCHMARKS)), "report"]
@@ -37,6 +38,10 @@ def test_listed_benchmarks_are_stages_of_the_same_run_and_report(
     assert run.data.metrics["bridgeeqa/citation_recall"] == 0.5
     [link] = re.findall(r'<a href="([^"]*inspection[^"]*)"', report)
     assert "Failed." in (finished / paths.REPORT.parent / link).read_text()
+    walked = ended.json["benchmarks"]["navigation"]
+    assert run.data.metrics["sightcheck_generated_houses/kinds/object/spl"] == walked["spl"]["value"]
+    [link] = re.findall(r'<a href="([^"]*navigation[^"]*)"', report)
+    assert (finished / paths.REPORT.parent / link).is_file()
 
     assert installed("dvc", "status", "--json", cwd=finished).json == {}
     with (finished.parent / "suite.parquet").open("ab") as file:

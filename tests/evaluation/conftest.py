@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from sightcheck.data.streams import duplicate_false
+from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.verifier import evaluate_verifiers
 from sightcheck.training.job import Job
 from sightcheck.training.reinforce import reinforce
@@ -43,3 +44,15 @@ def evaluated(squares, tmp_path_factory):
     metrics = evaluate_verifiers(squares.params, squares.train, test, models, out, squares.cache)
     logs = {"warmup": warmup.log, "train": train.log}
     return SimpleNamespace(test=test, models=models, out=out, metrics=metrics, logs=logs, markup=MARKUP)
+
+
+@pytest.fixture(scope="session")
+def walked(tmp_path_factory):
+    """A run of `eval navigation` on the first steps of four episodes in two generated houses."""
+    from sightcheck.evaluation.benchmarks import navigation
+
+    options = Options(data="generated", seed=1, limit=4, max_steps=30, replays=1)
+    out = tmp_path_factory.mktemp("walked")
+    figures = navigation.evaluate(options, out).as_json()
+    [houses] = (out / "generated").iterdir()
+    return SimpleNamespace(options=options, out=out, figures=figures, houses=houses)

@@ -1,4 +1,4 @@
-"""Evaluating, building and the map under both, together so that they share one start of real Ray."""
+"""Evaluating, building, navigating and the map under them, so that they share one start of real Ray."""
 
 import csv
 import os
@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,11 +14,13 @@ from PIL import Image
 
 from sightcheck.core.cluster import connected
 from sightcheck.core.errors import InputError
+from sightcheck.core.files import read_json
 from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.sections.evaluation import EvaluateParams
 from sightcheck.core.workers import start_workers
 from sightcheck.data.build import build_samples
 from sightcheck.evaluation.asking import ask
+from sightcheck.evaluation.benchmarks import navigation
 from sightcheck.evaluation.predictions import read_predictions
 from sightcheck.evaluation.verifier import evaluate_verifiers
 from sightcheck.models.backbone import load_backbone
@@ -76,6 +79,13 @@ def test_two_workers_predict_what_one_does(evaluated, squares, tmp_path):
             # Other batches round differently, most of all in bfloat16, which may turn a verdict near a tie.
             belief = two.confidence if two.ok == one.ok else 1 - two.confidence
             assert belief == pytest.approx(one.confidence, abs=0.15 if rounds_coarsely else 0.05)
+
+
+def test_two_workers_walk_the_routes_that_one_does(walked, tmp_path):
+    options = replace(walked.options, data=str(walked.houses), workers=2)
+    assert navigation.evaluate(options, tmp_path).as_json() == walked.figures
+    assert read_json(tmp_path / "predictions.json") == read_json(walked.out / "predictions.json")
+    assert (tmp_path / walked.figures["replays"][0]).is_file()
 
 
 def test_workers_keep_pictures_whole_load_once_and_fail_clearly(squares, tmp_path):

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -39,6 +40,16 @@ def test_the_page_shows_the_figures_curves_and_pictures_and_asks_for_nothing(bro
     assert "ground stream" in rewards.inner_text()
     assert page.eval_on_selector_all("img", "all => all.map(img => img.naturalWidth > 0)") == [True] * 4
     assert "generated data" in page.inner_text("#generated")
+
+
+def test_a_navigations_section_leads_to_its_replays(browser, evaluated, walked, tmp_path):
+    shutil.copytree(walked.out / "traces", tmp_path / "logs/navigation/traces")
+    path, benchmarks = tmp_path / "reports/index.html", {"navigation": walked.figures}
+    write_report(path, evaluated.metrics, evaluated.out, evaluated.logs, evaluated.test, benchmarks)
+    page = opened(browser, path)
+    assert "not Habitat's" in page.inner_text(".benchmark")
+    page.click(".benchmark a")
+    assert page.url == (tmp_path / "logs/navigation" / walked.figures["replays"][0]).as_uri()
 
 
 def test_text_from_the_data_stays_text(browser, report, evaluated):

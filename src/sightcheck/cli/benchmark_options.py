@@ -6,7 +6,10 @@ from typing import Annotated
 import typer
 
 BenchmarkArgument = Annotated[
-    str, typer.Argument(metavar="BENCHMARK", help="viverbench, refcoco, verifier, refine or inspection.")
+    str,
+    typer.Argument(
+        metavar="BENCHMARK", help="viverbench, refcoco, verifier, refine, inspection or navigation."
+    ),
 ]
 SeedOption = Annotated[int, typer.Option(min=0, metavar="N", help="Of generated cases and pictures.")]
 SplitOption = Annotated[
@@ -27,13 +30,27 @@ MethodOption = Annotated[
 CiteOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Photos that inspection's baselines cite. Default: 3.")
 ]
+ScenesOption = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="navigation: the folder of scenes. Default: near the episodes."),
+]
+KindOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="navigation: only `object` or only `instruction` episodes.")
+]
+ReplaysOption = Annotated[
+    int | None, typer.Option(min=0, metavar="N", help="navigation: episodes that get a replay. Default: 4.")
+]
+WorkersOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="navigation: episodes at once, on Ray. Default: 1.")
+]
 
 ModelOption = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
         help="A folder, models:/..., a hub id or an endpoint's name. Default: models/verifier. "
-        "For refine, the image model. Default: the painter. For inspection, default: SmolVLM.",
+        "For refine, the image model. Default: the painter. For inspection, default: SmolVLM. "
+        "For navigation, the planner.",
     ),
 ]
 BaseUrlOption = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint.")]

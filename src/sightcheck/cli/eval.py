@@ -7,6 +7,7 @@ import typer
 
 from sightcheck.cli import benchmark_options as own
 from sightcheck.cli import inspect_options as inspect
+from sightcheck.cli import navigate_options as navigate
 from sightcheck.cli import refine_options as refine
 from sightcheck.cli import verifier_options as guarding
 from sightcheck.cli.output import JsonOption, show
@@ -57,6 +58,15 @@ def evaluate(
     small: inspect.SmallOption = None,
     fallback: inspect.FallbackOption = None,
     fallback_url: inspect.FallbackUrlOption = None,
+    # navigation
+    scenes: own.ScenesOption = None,
+    kind: own.KindOption = None,
+    detector: navigate.DetectorOption = None,
+    layers: navigate.LayersOption = None,
+    max_steps: navigate.MaxStepsOption = None,
+    navdp_url: navigate.NavdpUrlOption = None,
+    replays: own.ReplaysOption = None,
+    workers: own.WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a model or an agent on a benchmark, and score it."""

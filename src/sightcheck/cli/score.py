@@ -9,7 +9,9 @@ from sightcheck.cli.benchmark_options import (
     BenchmarkArgument,
     JudgeOption,
     JudgeUrlOption,
+    KindOption,
     ObjectsOption,
+    ScenesOption,
     SeedOption,
     SplitOption,
 )
@@ -33,6 +35,8 @@ def score(
     split: SplitOption = None,
     objects: ObjectsOption = None,
     scale: ScaleOption = None,
+    scenes: ScenesOption = None,
+    kind: KindOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions that were made before, or elsewhere."""
@@ -46,7 +50,15 @@ def score(
             f"--out {out}: a file or a run is there, which this would overwrite. Name a new folder."
         )
     options = Options(
-        data=data, seed=seed, split=split, objects=objects, judge=judge, judge_url=judge_url, scale=scale
+        data=data,
+        seed=seed,
+        split=split,
+        objects=objects,
+        judge=judge,
+        judge_url=judge_url,
+        scale=scale,
+        scenes=scenes,
+        kind=kind,
     )
     fields = find_benchmark(benchmark, options).score(options, predictions, out).as_json()
     show(result_table(fields), fields, as_json)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import ray
@@ -43,6 +44,22 @@ class Actors:
         results = dict(track(self._as_they_finish(work, items), title, len(items)))
         return [results[at] for at in range(len(items))]
 
+    def caller(self, work: Callable[[T], R]) -> Callable[[T], R]:
+        packed, here, free = cloudpickle.dumps(work), Path.cwd(), SimpleQueue[Any]()
+        for actor in self._actors:
+            free.put(actor)
+
+        def call(item: T) -> R:
+            actor = free.get()
+            try:
+                with _explaining_deaths():
+                    [(_, result)] = _unpacked(ray.get(actor.run.remote(packed, here, 0, [item])))
+            finally:
+                free.put(actor)
+            return result
+
+        return call
+
     def stop(self) -> None:
         for actor in self._actors:
             ray.kill(actor)
@@ -57,9 +74,7 @@ class Actors:
         # The pool gives each worker one run at a time, so Ray never holds more than that.
         with _explaining_deaths():
             for reply in ActorPool(self._actors).map_unordered(send, list(range(0, len(items), size))):
-                if isinstance(reply, SightcheckError):
-                    raise reply
-                yield from pickle.loads(reply)
+                yield from _unpacked(reply)
 
 
 class _Actor:
@@ -82,6 +97,12 @@ class _Actor:
             return pickle.dumps(list(enumerate(map(self._unpack(packed), items), start)))
         except SightcheckError as error:  # raised, it would come wrapped in a traceback
             return error
+
+
+def _unpacked(reply: bytes | SightcheckError) -> list[tuple[int, Any]]:
+    if isinstance(reply, SightcheckError):
+        raise reply
+    return pickle.loads(reply)
 
 
 @contextmanager

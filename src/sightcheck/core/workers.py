@@ -21,6 +21,10 @@ class Workers(Protocol):
         """Results in the items' order. A worker keeps one copy of `work`, and so whatever that loads."""
         ...
 
+    def caller(self, work: Callable[[T], R]) -> Callable[[T], R]:
+        """`work`, done by a free worker, so that results can be kept as they come. Threads may share it."""
+        ...
+
 
 class _Threads:
     count = 1
@@ -31,6 +35,9 @@ class _Threads:
     def map(self, work: Callable[[T], R], items: Sequence[T], title: str) -> list[R]:
         with ThreadPoolExecutor(self._threads) as pool:
             return list(track(pool.map(work, items), title, len(items)))
+
+    def caller(self, work: Callable[[T], R]) -> Callable[[T], R]:
+        return work
 
 
 @contextmanager

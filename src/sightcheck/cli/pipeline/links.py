@@ -20,7 +20,7 @@ from sightcheck.evaluation.benchmarks.options import is_hub_id
 PACKAGE = Path(sightcheck.__file__).parent
 SLOTS, BENCHMARK_SLOTS = 16, 2  # as many as dvc.yaml lists
 # The benchmarks share one list of dependencies, so an agent's code takes a link of its own stage.
-AGENTS = ("refine", "inspection")
+AGENTS = ("refine", "inspection", "navigation")
 
 
 def link_library() -> None:

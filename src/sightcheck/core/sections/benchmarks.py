@@ -6,7 +6,7 @@ from sightcheck.core.sections.roles import RoleParams
 from sightcheck.core.sections.section import Section
 from sightcheck.core.sections.training import JudgeParams
 
-BenchmarkName = Literal["viverbench", "refcoco", "refine", "inspection"]
+BenchmarkName = Literal["viverbench", "refcoco", "refine", "inspection", "navigation"]
 BENCHMARKS: tuple[BenchmarkName, ...] = get_args(BenchmarkName)
 
 
@@ -96,12 +96,35 @@ class InspectionParams(BenchmarkParams):
     judge: AnswerJudgeParams = AnswerJudgeParams()
 
 
+class NavigationParams(BenchmarkParams):
+    data: str = Field("generated", min_length=1, description="Habitat's episodes or `generated`")
+    generated_cases: int = Field(
+        8, ge=1, le=10_000, description="Episodes, of both kinds in turn; few, so that it takes a minute"
+    )
+    scenes: str | None = Field(None, description="The folder of the episodes' scenes; null looks near them")
+    detector: str | None = Field(None, description="null is noisy labels in generated houses, else OWL-ViT")
+    layers: tuple[Literal["memory", "graph", "stop_gate"], ...] = Field(
+        ("memory", "graph", "stop_gate"), description="Those of the harness that are on"
+    )
+    check_stops: bool = Field(False, description="With models/verifier, if it knows such views")
+    planner: PlannerParams = PlannerParams()
+    replays: int = Field(2, ge=0, description="Episodes that get a replay page")
+    workers: int = Field(1, ge=1, description="Episodes at once; more than 1 needs Ray")
+
+    @model_validator(mode="after")
+    def _the_gate_asks_the_verifier(self) -> "NavigationParams":
+        if self.check_stops and "stop_gate" not in self.layers:
+            raise ValueError("check_stops needs stop_gate in layers")
+        return self
+
+
 class BenchmarksParams(Section):
     run: tuple[BenchmarkName, ...] = Field(BENCHMARKS, description="Each one listed is a stage")
     viverbench: ViverbenchParams = ViverbenchParams()
     refcoco: RefcocoParams = RefcocoParams()
     refine: RefineParams = RefineParams()
     inspection: InspectionParams = InspectionParams()
+    navigation: NavigationParams = NavigationParams()
 
     @field_validator("run")
     @classmethod

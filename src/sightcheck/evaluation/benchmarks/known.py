@@ -21,6 +21,10 @@ OWN_OPTIONS = {
         *("judge", "split", "verifier", "verifier_url", "verifier_frame", "method", "scale", "cite"),
         *("picture_size", "check_citations", "small", "fallback", "fallback_url"),
     },
+    "navigation": {
+        *("verifier", "verifier_url", "verifier_frame", "planner", "planner_url", "scenes", "kind"),
+        *("detector", "layers", "max_steps", "navdp_url", "replays", "workers"),
+    },
 }
 
 

@@ -52,6 +52,15 @@ class Options:
     fallback: str | None = None
     fallback_url: str | None = None
 
+    scenes: Path | None = None
+    kind: str | None = None
+    detector: str | None = None
+    layers: str | None = None
+    max_steps: int | None = None
+    navdp_url: str | None = None
+    replays: int | None = None
+    workers: int | None = None
+
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "Options":
         """From the arguments of a command that has every option."""

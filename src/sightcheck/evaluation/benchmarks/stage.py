@@ -45,10 +45,10 @@ def _publish(name: str, result: Result, run: Path | None) -> None:
 
 
 def _hash_of_inputs(options: Options, watched: Sequence[Path]) -> str:
-    """A judge or a limit changes no answer. Data may be large, so its files' sizes and times stand for it."""
+    """A judge, a limit or workers change no answer. Data may be large, so sizes and times stand for it."""
     files = sorted(file for path in watched for file in (path, *path.rglob("*")) if file.is_file())
     inputs = (
-        replace(options, judge=None, judge_url=None),
+        replace(options, judge=None, judge_url=None, workers=None),
         [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files],
         digest_of([*sorted(paths.VERIFIER.iterdir()), *sorted(PACKAGE.rglob("*.py"))]),
     )
