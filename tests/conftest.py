@@ -173,10 +173,12 @@ def serving():
     from sightcheck.server.running import open_service
 
     @contextmanager
-    def run(model, token=None, base_url=None, **limits):
+    def run(model, token=None, base_url=None, navigation_only=False, **limits):
         with (
             bind("127.0.0.1", 0, token) as bound,
-            open_service(model and str(model), base_url, Limits(**limits), poll_seconds=0.05) as service,
+            open_service(
+                model and str(model), base_url, Limits(**limits), 0.05, verifies=not navigation_only
+            ) as service,
             httpx.Client(base_url=url_of(bound), timeout=120, trust_env=False) as http,
         ):
             ready = threading.Event()

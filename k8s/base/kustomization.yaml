@@ -10,6 +10,7 @@ resources:
   - prefect.yaml
   - worker.yaml
   - verifier.yaml
+  - navigator.yaml
 patches:
   - path: pod-defaults.yaml
     target: {kind: Deployment}

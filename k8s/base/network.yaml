@@ -39,3 +39,13 @@ spec:
   podSelector: {matchLabels: {app: verifier}}
   ingress:
     - ports: [{port: 8000}]
+---
+# So does the navigator.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: navigator
+spec:
+  podSelector: {matchLabels: {app: navigator}}
+  ingress:
+    - ports: [{port: 8000}]

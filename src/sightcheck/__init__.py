@@ -7,12 +7,13 @@ from sightcheck.core.privacy import switch_off_telemetry
 
 if TYPE_CHECKING:
     from sightcheck.inspection.inspector import Inspector, inspect
+    from sightcheck.navigation.run import navigate
     from sightcheck.refine.loop import refine as refine_picture
     from sightcheck.verifier.verifier import Verdict, Verifier
 
 switch_off_telemetry()
 
-__all__ = ["InputError", "Inspector", "Verdict", "Verifier", "inspect", "refine_picture"]
+__all__ = ["InputError", "Inspector", "Verdict", "Verifier", "inspect", "navigate", "refine_picture"]
 
 
 def __getattr__(name: str) -> object:
@@ -25,6 +26,10 @@ def __getattr__(name: str) -> object:
         from sightcheck.inspection import inspector
 
         return getattr(inspector, name)
+    if name == "navigate":
+        from sightcheck.navigation.run import navigate
+
+        return navigate
     if name == "refine_picture":  # `sightcheck.refine` is the subpackage
         from sightcheck.refine.loop import refine
 

@@ -9,6 +9,7 @@ from threading import Event
 from urllib.parse import urlsplit
 
 import httpx
+import pytest
 
 from sightcheck.refine.trace import read_trace
 from sightcheck.release.registry import register
@@ -23,6 +24,16 @@ def test_another_address_than_loopback_needs_a_token(sightcheck, monkeypatch):
 
     assert ended.status == 2
     assert "SIGHTCHECK_TOKEN" in ended.err
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [(("--check-stops",), "loads no verifier"), (("--navdp-url", "unused"), "--max-episodes 1")],
+)
+def test_navigations_options_that_cannot_work_together_are_refused(sightcheck, options, said):
+    ended = sightcheck("serve", "--navigation-only", "--port", 0, *options)
+
+    assert (ended.status, said in ended.err) == (2, True)
 
 
 def test_a_port_in_use_gets_a_message(sightcheck):

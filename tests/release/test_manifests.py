@@ -87,11 +87,27 @@ def test_pods_are_pinned_bounded_probed_and_quiet(overlay):
             assert {"configMapRef": {"name": "sightcheck"}} in container["envFrom"]
 
 
-def test_only_the_service_with_a_token_is_open_to_all(overlay):
+def test_only_the_services_with_a_token_are_open_to_all(overlay):
     policies = [one["spec"] for one in overlay[1] if one["kind"] == "NetworkPolicy"]
     assert {"podSelector": {}, "policyTypes": ["Ingress"]} in policies
     unguarded = [it for it in policies if any("from" not in rule for rule in it.get("ingress", []))]
-    assert [it["podSelector"] for it in unguarded] == [{"matchLabels": {"app": "verifier"}}]
+    names = sorted(it["podSelector"]["matchLabels"]["app"] for it in unguarded)
+    assert names == ["navigator", "verifier"]
+    for name in names:
+        [service] = pods_of(overlay[1])[name]["spec"]["containers"]
+        [token] = [variable for variable in service["env"] if variable["name"] == "SIGHTCHECK_TOKEN"]
+        assert not token["valueFrom"]["secretKeyRef"].get("optional")
+
+
+def test_episodes_meet_one_pod_that_needs_no_model_version(overlay):
+    named = {(one["kind"], one["metadata"]["name"]): one["spec"] for one in overlay[1] if "spec" in one}
+    deployment = named["Deployment", "navigator"]
+    [container] = containers_of(deployment["template"])
+    serve = typer.main.get_command(app).commands[container["args"][1]]
+
+    assert (deployment["replicas"], deployment["strategy"]) == (1, {"type": "Recreate"})
+    assert named["Service", "navigator"]["selector"] == deployment["template"]["metadata"]["labels"]
+    assert serve.make_context("serve", container["args"][2:]).params["navigation_only"]
 
 
 def test_the_sightcheck_commands_parse_and_name_the_pinned_version(overlay):

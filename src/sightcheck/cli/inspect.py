@@ -8,7 +8,7 @@ import typer
 from sightcheck.cli import inspect_options as options
 from sightcheck.cli import verifier_options as guarding
 from sightcheck.cli.benchmark_options import BaseUrlOption, ConcurrencyOption
-from sightcheck.cli.output import JsonOption, show
+from sightcheck.cli.output import JsonOption, inert, show
 from sightcheck.core.errors import InputError, SightcheckError
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ def _save(graph: "SceneGraph", file: Path) -> None:
 
 
 def _show(traces: list["Trace"], notices: list[str], report: Path, as_json: bool, as_list: bool) -> None:
-    from sightcheck.cli.inspect_asking import inert, told
+    from sightcheck.cli.inspect_asking import told
     from sightcheck.inspection.trace import caution
 
     warning, lines = caution(trace.model for trace in traces), []

@@ -1,17 +1,15 @@
 """Ask each question, and word the answers for a terminal."""
 
-import re
 from collections.abc import Sequence
 
 from sightcheck.cli.inspect_questions import Asked
+from sightcheck.cli.output import inert
 from sightcheck.core.errors import SampleError
 from sightcheck.core.progress import say
 from sightcheck.core.threads import as_finished
 from sightcheck.inspection.inspector import Inspector
 from sightcheck.inspection.page import standing
 from sightcheck.inspection.trace import Trace, Turn
-
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def ask_all(inspector: Inspector, questions: Sequence[Asked], earlier: Sequence[Trace]) -> list[Trace]:
@@ -61,11 +59,6 @@ def told(trace: Trace) -> list[str]:
         standing(trace),
         *(f"Note:   {notice}" for notice in trace.notices),
     ]
-
-
-def inert(text: str) -> str:
-    """A model's words or a file's name must not steer the terminal."""
-    return CONTROLS.sub("", text)
 
 
 def _tell_turn(turn: Turn) -> None:

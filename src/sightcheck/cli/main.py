@@ -19,6 +19,7 @@ from sightcheck.cli.export import export
 from sightcheck.cli.flows.commands import flow, schedule
 from sightcheck.cli.init import init
 from sightcheck.cli.inspect import inspect
+from sightcheck.cli.navigate import navigate
 from sightcheck.cli.promote import promote
 from sightcheck.cli.refine import refine
 from sightcheck.cli.releases import releases
@@ -46,6 +47,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "verify": verify,
     "refine": refine,
     "inspect": inspect,
+    "navigate": navigate,
     "eval": evaluate,
     "score": score,
     "compare": compare,

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from sightcheck.core import paths
+from sightcheck.core.errors import InputError
 from sightcheck.server.limits import Limits
 
 GENERATOR_HELP = "A diffusers pipeline, or a model at --generator-url. By default the embedded painter."
@@ -25,6 +26,7 @@ def _of_job(kind: str, name: str, metavar: str | None, help: str, **limits: Any)
 
 
 _maker, _inspector = partial(_of_job, "refine"), partial(_of_job, "inspect")
+_navigator = partial(_of_job, "navigate")
 
 
 def serve(
@@ -78,15 +80,37 @@ def serve(
     job_hours: Annotated[
         float, typer.Option(min=0.01, help="An ended job is kept so long.")
     ] = Limits.job_hours,
+    navigation_only: Annotated[
+        bool, typer.Option("--navigation-only", help="Serve /v1/navigate alone, which needs no verifier.")
+    ] = False,
+    navigator: Annotated[
+        str | None, _navigator("planner", "NAME", "A chat model. By default, rules.")
+    ] = None,
+    navigator_url: Annotated[str | None, _navigator("planner_url", "URL", "Its endpoint.")] = None,
+    detector: Annotated[str | None, _navigator("detector", "NAME", "By default OWL-ViT.")] = None,
+    navdp_url: Annotated[str | None, _navigator("navdp_url", "URL", "A NavDP server, for stairs.")] = None,
+    check_stops: Annotated[bool, _navigator("check_stops", None, "By the served verifier.")] = False,
+    max_episodes: Annotated[int, _navigator("max_episodes", "N", "Open at once.", min=1)] = Limits.episodes,
+    idle_seconds: Annotated[
+        float, _navigator("idle_seconds", "SECONDS", "A silent episode is then closed.", min=1)
+    ] = Limits.idle_seconds,
     as_json: Annotated[bool, typer.Option("--json", help="Print the address and version as JSON.")] = False,
 ) -> None:
-    """Serve a verifier, and refinements and inspections that it guards, over HTTP."""
+    """Serve a verifier, and the refinements, inspections and navigation that it guards, over HTTP."""
     from sightcheck.cli.workspace import warn_of_unread_corrections
     from sightcheck.server.access import read_token
     from sightcheck.server.listening import Listener, bind, url_of
 
     if paths.in_workspace():
         warn_of_unread_corrections()
+    if navigation_only and (model or base_url or check_stops):
+        raise InputError(
+            "--navigation-only loads no verifier, so it takes no --model, --base-url or --check-stops."
+        )
+    if navdp_url and max_episodes > 1:
+        raise InputError(
+            "A NavDP server remembers one robot's frames, so --navdp-url needs --max-episodes 1."
+        )
     token = read_token()
     # Loading the model takes seconds, so what can be refused without it is refused first.
     with bind(host, port, token) as bound:
@@ -97,12 +121,14 @@ def serve(
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         from sightcheck.server.app import create_app
         from sightcheck.server.inspecting.inspectors import open_inspectors
+        from sightcheck.server.navigating.navigators import open_navigators
         from sightcheck.server.presence import announced
         from sightcheck.server.refining.makers import open_makers
         from sightcheck.server.running import champion_name, open_service
 
         of_jobs: dict = {"jobs": max_jobs, "job_bytes": max_job_bytes, "job_hours": job_hours}
         of_jobs |= {"upload_bytes": max_upload_bytes, "photos": max_photos, "questions": max_questions}
+        of_jobs |= {"episodes": max_episodes, "idle_seconds": idle_seconds}
         limits = Limits(max_bytes, max_pixels, max_claims, max_queue, rounds=max_rounds, **of_jobs)
         makers = open_makers(
             generator, generator_url, editor, editor_url, size, steps, guidance, planner, planner_url
@@ -110,16 +136,22 @@ def serve(
         inspectors = open_inspectors(
             inspector, inspector_url, fallback, fallback_url, picture_size, small, scale, check_citations
         )
-        with (
-            open_service(model, base_url, limits, poll_seconds, makers, inspectors) as service,
-            ExitStack() as stack,
-        ):
+        navigators = open_navigators(navigator, navigator_url, detector, navdp_url, check_stops)
+        teams = makers, inspectors, navigators
+        with ExitStack() as stack:
+            try:
+                opening = open_service(model, base_url, limits, poll_seconds, *teams, not navigation_only)
+                service = stack.enter_context(opening)
+            except InputError as error:
+                if model or navigation_only or paths.VERIFIER.exists():
+                    raise
+                raise InputError(f"{error}\nRobots need no verifier: add --navigation-only.") from None
 
             def announce() -> None:
-                url, version = url_of(bound), service.model.served.version
-                if model in (None, champion_name()) and paths.PIPELINE.is_file():
+                url, version = url_of(bound), service.model.served.version if service.verifies else None
+                if version and model in (None, champion_name()) and paths.PIPELINE.is_file():
                     stack.enter_context(announced(url))
                 line = json.dumps({"url": url, "model_version": version})
-                print(line if as_json else f"Serving {version} at {url}", flush=True)
+                print(line if as_json else f"Serving {version or 'navigation'} at {url}", flush=True)
 
             Listener(create_app(service, token), announce).run([bound])

@@ -29,7 +29,9 @@ def perception_for(detector: Detector | str | None, scene: Scene, seed: int, gen
         detector = LABELS if generated else DETECTOR
     if detector == LABELS:
         if not scene.things:
-            raise InputError(f"{scene.name}: the scene has no labelled objects. Leave out --detector {LABELS}.")
+            raise InputError(
+                f"{scene.name}: the scene has no labelled objects. Leave out --detector {LABELS}."
+            )
         return Perception(Noise(seed=seed), None, "the scene's own labels with noise, and no detector")
     model = _open_once(detector) if isinstance(detector, str) else detector
     return Perception(None, model, name_of(model))

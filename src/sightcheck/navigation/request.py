@@ -1,21 +1,24 @@
 """What a user may ask of a navigation."""
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.requests import require_text
+from sightcheck.navigation.agent import require_task
 from sightcheck.navigation.senses import Task
 
-GOAL_CHARACTERS, INSTRUCTION_CHARACTERS, MOST_STEPS = 100, 4000, 5000
-DEFAULT_STEPS = 500
+DEFAULT_STEPS, MOST_STEPS = 500, 5000
+
+
+def require_steps(steps: int) -> None:
+    if not 1 <= steps <= MOST_STEPS:
+        raise InputError(f"An episode takes at least 1 step and at most {MOST_STEPS:,}, not {steps:,}.")
 
 
 def task_of(goal: str | None, instruction: str | None, max_steps: int | None) -> Task:
-    steps = DEFAULT_STEPS if max_steps is None else max_steps
-    if not 1 <= steps <= MOST_STEPS:
-        raise InputError(f"{steps} steps: give a number from 1 to {MOST_STEPS:,}.")
+    require_steps(steps := DEFAULT_STEPS if max_steps is None else max_steps)
     if goal is not None and instruction is None:
-        require_text(goal, "goal", GOAL_CHARACTERS, "Name an object, such as sofa.")
-        return Task("object", " ".join(goal.split()), steps)
-    if instruction is not None and goal is None:
-        require_text(instruction, "instruction", INSTRUCTION_CHARACTERS, "Say where to walk, and where to stop.")
-        return Task("instruction", instruction.strip(), steps)
-    raise InputError("Give a goal or an instruction, but not both.")
+        task = Task("object", goal, steps)
+    elif instruction is not None and goal is None:
+        task = Task("instruction", instruction, steps)
+    else:
+        raise InputError("Give either a goal or an instruction.")
+    require_task(task)
+    return task

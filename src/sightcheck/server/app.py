@@ -9,6 +9,7 @@ from sightcheck.server.admission import Admission, Lingering
 from sightcheck.server.errors import answer_failures
 from sightcheck.server.inspecting import routes as inspecting
 from sightcheck.server.metrics import Counting
+from sightcheck.server.navigating import routes as navigating
 from sightcheck.server.page import correcting, routes
 from sightcheck.server.refining import routes as refining
 from sightcheck.server.service import Service
@@ -29,10 +30,9 @@ def create_app(service: Service, token: str | None) -> FastAPI:
     )
     app.state.service = service
     answer_failures(app)
-    app.include_router(verifying.router)
-    app.include_router(refining.router)
-    app.include_router(inspecting.router)
+    if service.verifies:
+        for part in (verifying, refining, inspecting, correcting, routes):
+            app.include_router(part.router)
+    app.include_router(navigating.router)
     app.include_router(probes.router)
-    app.include_router(correcting.router)
-    app.include_router(routes.router)
     return app

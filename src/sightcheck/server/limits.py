@@ -17,3 +17,5 @@ class Limits:
     jobs: int = 16  # that are waiting or running
     job_bytes: int = 2_000_000_000  # of all jobs' files
     job_hours: float = 24  # for which a job is kept after its end
+    episodes: int = 32  # of navigation, open at once
+    idle_seconds: float = 600  # after which an episode with no observation is closed

@@ -32,6 +32,8 @@ class Metrics:
         self.answers = Counter("inspection_answers", "Questions that jobs have ended", ["standing"], **own)
         self.open_jobs = Gauge("open_jobs", "Jobs waiting or running", **own)
         self.job_bytes = Gauge("job_storage_bytes", "Bytes in the jobs' folder", **own)
+        self.episodes = Counter("episodes", "Navigation episodes that have ended", ["ending"], **own)
+        self.open_episodes = Gauge("open_episodes", "Navigation episodes that are open", **own)
 
     def count_verdicts(self, verdicts: Sequence[Verdict]) -> None:
         for verdict in verdicts:

@@ -19,12 +19,12 @@ async def health() -> dict[str, bool]:
 @router.get("/readyz", responses={503: {"model": Readiness}})
 def readiness(serving: Serving, response: Response) -> Readiness:
     """A verifier answers. Trouble with the alias is shown, but the service stays ready through it."""
-    served, standing = serving.model.served, serving.standing
-    if not (ready := served.is_up()):
+    served, standing = serving.model.served if serving.verifies else None, serving.standing
+    if not (ready := served is None or served.is_up()):
         response.status_code = 503
     return Readiness(
         ready=ready,
-        model_version=served.version,
+        model_version=served.version if served else None,
         failed_version=standing.failed_version,
         registry_reachable=standing.registry_reachable,
     )

@@ -1,7 +1,7 @@
 """The service, from loading its model to its last answer."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from sightcheck.core import paths
 from sightcheck.core.model_names import is_registered
@@ -12,6 +12,8 @@ from sightcheck.server.jobs.queue import open_jobs
 from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
 from sightcheck.server.model_thread import ModelThread
+from sightcheck.server.navigating.episodes import Episodes
+from sightcheck.server.navigating.navigators import Navigators
 from sightcheck.server.refining.makers import Makers
 from sightcheck.server.service import Service
 
@@ -28,29 +30,27 @@ def open_service(
     poll_seconds: float,
     makers: Makers | None = None,
     inspectors: Inspectors | None = None,
+    navigators: Navigators | None = None,
+    verifies: bool = True,
 ) -> Iterator[Service]:
     """With no name: the champion, and the workspace's own verifier until there is one."""
     metrics = Metrics()
-    model = ModelThread(metrics)
-    follower = Follower(model, base_url, metrics)
-    try:
-        if name is None:
-            name = champion_name()
-            follower.serve_alias_or(name, paths.VERIFIER)
-        else:
-            follower.serve(name)
-        if is_registered(name) and "@" in name:
-            follower.follow(name, poll_seconds)
-        with open_jobs(limits, metrics) as jobs:
-            yield Service(
-                model,
-                follower.standing,
-                limits,
-                metrics,
-                jobs,
-                makers or Makers(),
-                inspectors or Inspectors(),
-            )
-    finally:
-        follower.stop()
-        model.stop()
+    with ExitStack() as stack:
+        stack.callback((model := ModelThread(metrics)).stop)
+        stack.callback((follower := Follower(model, base_url, metrics)).stop)
+        if verifies:
+            _serve(follower, name, poll_seconds)
+        jobs = stack.enter_context(open_jobs(limits, metrics))
+        stack.callback((episodes := Episodes(jobs.store, limits, metrics)).stop)
+        teams = makers or Makers(), inspectors or Inspectors(), navigators or Navigators()
+        yield Service(model, follower.standing, limits, metrics, jobs, *teams, episodes, verifies)
+
+
+def _serve(follower: Follower, name: str | None, poll_seconds: float) -> None:
+    if name is None:
+        name = champion_name()
+        follower.serve_alias_or(name, paths.VERIFIER)
+    else:
+        follower.serve(name)
+    if is_registered(name) and "@" in name:
+        follower.follow(name, poll_seconds)

@@ -74,7 +74,8 @@ class SeveralVerdicts(Versioned):
     verdicts: list[ClaimVerdict]
 
 
-class Readiness(Versioned):
+class Readiness(BaseModel):
+    model_version: str | None = Field(description="As in a verdict; null when only navigation is served")
     ready: bool = Field(description="False while vLLM does not answer for this model")
     failed_version: str | None = Field(description="The version that the alias names, if it failed to load")
     registry_reachable: bool | None = Field(description="Null when the model is pinned")
@@ -87,11 +88,24 @@ class Failure(BaseModel):
 def documented(failures: Mapping[int, str], form: object = None, json: object = None) -> dict[str, Any]:
     """Options of a route that needs the token. One that reads its own body gives the body's schemas."""
     failures = {401: "The token is missing or wrong", **failures}
-    content = {"multipart/form-data": {"schema": form}} | (
-        {"application/json": {"schema": json}} if json else {}
-    )
+    schemas = {"multipart/form-data": form, "application/json": json}
+    content = {kind: {"schema": schema} for kind, schema in schemas.items() if schema}
     return {
         "responses": {status: {"model": Failure, "description": text} for status, text in failures.items()},
         "dependencies": [Depends(HTTPBearer(auto_error=False))],  # for the schema; access.py checks the token
-        "openapi_extra": {"requestBody": {"required": True, "content": content}} if form else None,
+        "openapi_extra": {"requestBody": {"required": True, "content": content}} if content else None,
     }
+
+
+def inlined_schema(shape: type[BaseModel]) -> Any:
+    """Inside /openapi.json, a nested model's reference to `#/$defs` would lead nowhere."""
+    schema = shape.model_json_schema()
+    models = schema.pop("$defs")
+
+    def inlined(part: Any) -> Any:
+        if not isinstance(part, dict):
+            return list(map(inlined, part)) if isinstance(part, list) else part
+        named = models[part["$ref"].rpartition("/")[2]] if "$ref" in part else {}
+        return {key: inlined(value) for key, value in (named | part).items() if key != "$ref"}
+
+    return inlined(schema)

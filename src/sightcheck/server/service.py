@@ -12,6 +12,8 @@ from sightcheck.server.jobs.queue import Jobs
 from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
 from sightcheck.server.model_thread import ModelThread
+from sightcheck.server.navigating.episodes import Episodes
+from sightcheck.server.navigating.navigators import Navigators
 from sightcheck.server.refining.makers import Makers
 from sightcheck.verifier.given import GivenPicture, questions_about, with_sizes
 from sightcheck.verifier.verdict import Verdict
@@ -26,6 +28,9 @@ class Service:
     jobs: Jobs
     makers: Makers
     inspectors: Inspectors
+    navigators: Navigators
+    episodes: Episodes
+    verifies: bool  # without a verifier, it only navigates
 
     def check_all(
         self,

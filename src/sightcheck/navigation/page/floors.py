@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.pictures import data_url, open_picture
+from sightcheck.core.pictures import data_url, opened_file
 from sightcheck.navigation.senses import Point
 from sightcheck.navigation.trace import FloorPicture, Trace
 
@@ -47,17 +47,15 @@ def floor_under(point: Point, heights: list[float]) -> int:
 
 def _drawn(folder: Path, floor: FloorPicture, path: list[tuple[float, float]]) -> Floor:
     try:
-        image = open_picture(folder / floor.picture)
+        with opened_file(folder / floor.picture) as file:
+            image = file.convert("RGBA")  # what was never seen is transparent
     except InputError:  # the rest of the record is still worth reading
         return Floor(floor.height, _around(path or [floor.corner]))
     (x, z), cell = floor.corner, floor.cell
-    grey = np.asarray(image.convert("L"))
-    known = (grey < 64) | (grey > 224)
-    cells = np.argwhere(known)[:, ::-1] * cell + (x, z)
-    corners = [tuple(cells.min(axis=0)), tuple(cells.max(axis=0))] if len(cells) else [(x, z)]
-    image.putalpha(image.convert("L").point(lambda value: 255 * (value < 64 or value > 224)))
+    left, top, right, bottom = image.getbbox() or (0, 0, 0, 0)
+    seen = [(x + left * cell, z + top * cell), (x + right * cell, z + bottom * cell)]
     place = (x, z, image.width * cell, image.height * cell)
-    return Floor(floor.height, _around([*corners, *path]), data_url(image, "PNG"), place)
+    return Floor(floor.height, _around([*seen, *path]), data_url(image, "PNG"), place)
 
 
 def _around(points: list[tuple[float, float]]) -> Rectangle:

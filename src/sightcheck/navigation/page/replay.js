@@ -45,7 +45,10 @@ function show(at) {
   const card = cards[now.turn];
   byId("now").textContent = `Step ${now.step}: ${now.action}`;
   slider.setAttribute("aria-valuetext", byId("now").textContent);
-  maps.forEach((map, floor) => map.querySelector(".walked").setAttribute("d", pathOn(floor, moments.slice(0, at + 1))));
+  maps.forEach((map, floor) => {
+    map.querySelector(".walked").setAttribute("d", pathOn(floor, moments.slice(0, at + 1)));
+    map.parentNode.classList.toggle("here", floor === now.floor);
+  });
   mark(".robot", now);
   mark(".goal", turns[now.turn].goal);
   showView(turns[now.turn]);

@@ -9,6 +9,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
 from sightcheck.core.pages.render import embedded, inline_script, render
 from sightcheck.core.pictures import scaled_down
+from sightcheck.navigation.mapping.pictures import COLOURS
 from sightcheck.navigation.page.floors import floor_of_feet, floor_under, floors_of
 from sightcheck.navigation.trace import Step, Trace, Turn, read_trace
 
@@ -19,6 +20,7 @@ ENDINGS = {
     "stopped": "The agent stopped where it believes the goal is.",
     "gave up": "The agent gave up.",
     "out of steps": "The agent ran out of steps.",
+    "broken off": "The episode was broken off before the agent stopped.",
 }
 Score = Mapping[str, float]
 
@@ -39,6 +41,7 @@ def render_replay(folder: Path, trace: Trace, score: Score | None = None) -> str
         score=score,
         ending=ending(trace, score),
         floors=floors,
+        colours=COLOURS,
         floor_under=lambda point: floor_under(point, heights),
         record={
             "moments": _moments(trace, heights),
@@ -69,12 +72,19 @@ def _moments(trace: Trace, heights: list[float]) -> list[dict[str, Any]]:
     def moment(number: int, step: int, pose: Step | Turn, action: str) -> dict[str, Any]:
         x, _, z = pose.position
         place = {"x": round(x, 2), "z": round(z, 2), "floor": floor_of_feet(pose.position, heights)}
-        return place | {"degrees": round(math.degrees(pose.heading)), "turn": number, "step": step, "action": action}
+        return place | {
+            "degrees": round(math.degrees(pose.heading)),
+            "turn": number,
+            "step": step,
+            "action": action,
+        }
 
     moments = []
     for number, turn in enumerate(trace.turns):
         for count, step in enumerate(turn.steps, start=turn.step):
-            moments.append(moment(number, count, step, step.action.name.lower() + ", collided" * step.collided))
+            moments.append(
+                moment(number, count, step, step.action.name.lower() + ", collided" * step.collided)
+            )
         if not turn.steps:
             moments.append(moment(number, turn.step, turn, "no action"))
     return moments

@@ -20,9 +20,9 @@ from sightcheck.server.jobs.answers import (
     PRIVATE,
     SUBMITTING_FAILURES,
     JobState,
+    as_served,
     cancel,
     find,
-    served_identity,
 )
 from sightcheck.server.jobs.queue import stored
 from sightcheck.server.jobs.receiving import receive_form
@@ -101,13 +101,7 @@ def graph(id: str, serving: Serving) -> Response:
 
 
 def _traces(service: Service, record: Record) -> list[Trace]:
-    traces = read_traces(service.jobs.store.work_folder(record.id))
-    for trace in traces:
-        if "verifier" in trace.setup.models:
-            trace.setup.models["verifier"] = served_identity(record)
-        if record.ended and trace.status == "running":  # its service died
-            trace.status = "cancelled"
-    return traces
+    return [as_served(trace, record) for trace in read_traces(service.jobs.store.work_folder(record.id))]
 
 
 def _report(service: Service, id: str, template: Path) -> Response:

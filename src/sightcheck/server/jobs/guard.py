@@ -18,13 +18,13 @@ def served_guard(service: Service, job: Job, uses_torch: bool) -> Iterator[Guard
     """A job that runs models in this process lets a new verifier load only while it awaits verdicts."""
     if uses_torch:
         with service.model.loading:
-            yield _Served(service, job, holds_off_loading=True)
+            yield ServedGuard(service, job, holds_off_loading=True)
     else:
-        yield _Served(service, job, holds_off_loading=False)
+        yield ServedGuard(service, job, holds_off_loading=False)
 
 
 @dataclass(frozen=True)
-class _Served:
+class ServedGuard:
     service: Service
     job: Job
     holds_off_loading: bool

@@ -16,9 +16,9 @@ from sightcheck.server.jobs.answers import (
     PRIVATE,
     SUBMITTING_FAILURES,
     JobState,
+    as_served,
     cancel,
     find,
-    served_identity,
 )
 from sightcheck.server.jobs.store import Record
 from sightcheck.server.refining.order import ORDER_FORM, ORDER_JSON, read_order
@@ -94,13 +94,7 @@ def body(id: str, serving: Serving) -> Response:
 
 def _trace(service: Service, record: Record) -> Trace | None:
     folder = service.jobs.store.work_folder(record.id)
-    if not (folder / TRACE).is_file():
-        return None
-    trace = read_trace(folder)
-    trace.setup.models["verifier"] = served_identity(record)
-    if record.ended and trace.status == "running":  # its service died
-        trace.status = "cancelled"
-    return trace
+    return as_served(read_trace(folder), record) if (folder / TRACE).is_file() else None
 
 
 def _begun(service: Service, id: str) -> Trace:
