@@ -16,9 +16,8 @@ from sightcheck.core.statistics import Figure, excludes_zero, format_interval, f
 from sightcheck.evaluation.benchmarks.navigation import evaluate
 from sightcheck.evaluation.benchmarks.navigation_data import KINDS
 from sightcheck.evaluation.benchmarks.navigation_running import names_of
-from sightcheck.evaluation.benchmarks.navigation_scores import MEASURES
+from sightcheck.evaluation.benchmarks.navigation_scores import figures_of
 from sightcheck.evaluation.benchmarks.options import Options
-from sightcheck.evaluation.benchmarks.result import figures_by_measure
 from sightcheck.evaluation.comparison import compare_runs
 from sightcheck.navigation.harness.layers import ARMS, Layers
 
@@ -42,7 +41,7 @@ def finished(out: Path, kinds: Sequence[str]) -> Arms:
 
 def table(arms: Arms) -> Iterator[str]:
     """In Markdown: each arm's figures, then each arm minus the one before, and the last minus the first."""
-    figures = {arm: figures_by_measure(scores, MEASURES) for arm, scores in arms.items()}
+    figures = {arm: figures_of(scores) for arm, scores in arms.items()}
     first, *later = arms
     measures, pairs = list(figures[first]), list(pairwise(arms))
     if len(later) > 1:

@@ -63,6 +63,7 @@ def test_the_leaderboards_file_gets_the_figures_worked_by_hand(r2r, tmp_path):
     expected = [1 / 4, 0.8 / 4, 2 / 4, (0 + 0 + 4 + 8) / 4, (detour + 1 + short + 0) / 4, detour / 4]
     assert values(figures) == pytest.approx(dict(zip(MEASURES, expected, strict=True)), abs=1e-4)
     assert figures["success"]["n"] == 4 and figures["success"]["low"] < 0.25 < figures["success"]["high"]
+    assert figures["navigation_error"]["low"] == 0
     assert figures["kinds"] == {"instruction": {measure: figures[measure] for measure in MEASURES}}
     assert (figures["generated"], figures["straight_lines"], figures["not_stopped"]) == (False, 4, 1)
     for said in ("not Habitat's", "straight lines", "Only 3 of the data's 4", "count as wrong"):
@@ -122,6 +123,8 @@ def test_score_gives_a_runs_figures_from_either_of_its_files(walked, tmp_path):
     for name, data in (("predictions.json", "generated"), ("samples.jsonl", str(walked.houses))):
         figures = score(Options(data=data, seed=1), walked.out / name, tmp_path / name).as_json()
         assert figures["kinds"] == walked.figures["kinds"] and figures["generated"]
+    searches = score(Options(data=str(walked.houses), kind="object"), walked.out, None).as_json()
+    assert searches["kinds"] == {"object": walked.figures["kinds"]["object"]}
     comparison = compare_runs(read_run(str(walked.out)), read_run(str(tmp_path / "predictions.json")))
     assert [each["difference"]["value"] for each in comparison["measures"].values()] == [0] * len(MEASURES)
 

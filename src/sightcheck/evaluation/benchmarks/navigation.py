@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from sightcheck.core.errors import InputError
 from sightcheck.core.progress import track
 from sightcheck.core.runner_log import SAMPLES
-from sightcheck.evaluation.benchmarks.navigation_data import Data, count_up_to, load_data
+from sightcheck.evaluation.benchmarks.navigation_data import KINDS, Data, count_up_to, load_data
 from sightcheck.evaluation.benchmarks.navigation_routes import (
     PREDICTIONS,
     Route,
@@ -29,7 +29,8 @@ from sightcheck.navigation.scoring import Distances, measure_distances
 def evaluate(options: Options, out: Path, cache: Path | None = None) -> Result:
     """No view is seen twice, so nothing is kept in `cache`."""
     check_request(options)
-    data = load_data(options, out, options.limit)
+    count = options.limit and options.limit * (len(KINDS) if options.kind else 1)
+    data = load_data(options, out, count).only(options.kind)
     episodes = data.first(options.limit)
     rows = run_episodes(options, data, episodes, out)
     write_predictions(out, rows)
@@ -55,9 +56,12 @@ def evaluate(options: Options, out: Path, cache: Path | None = None) -> Result:
 def score(options: Options, predictions: Path, out: Path | None) -> Result:
     given = read_predictions(predictions)
     with TemporaryDirectory() as scratch:
-        count = count_up_to((str(row.get("id")) for _, row in given.rows), options.kind)
+        count = count_up_to(str(row.get("id")) for _, row in given.rows)
         data = load_data(options, Path(scratch), count)
         routes = given.routes({episode.id for episode in data.episodes}, options.require_data())
+        data = data.only(options.kind)
+        if not (predicted := sum(episode.id in routes for episode in data.episodes)):
+            raise InputError(f"{predictions}: it predicts no episode of the kind {options.kind}.")
         episodes = [episode for episode in data.episodes if episode.id in routes or not given.logged]
         if hidden := next((episode for episode in episodes if not episode.goals), None):
             raise InputError(
@@ -67,7 +71,7 @@ def score(options: Options, predictions: Path, out: Path | None) -> Result:
     result = score_attempts(attempts, data.generated)
     if given.logged:
         describe_agent(result, [row for _, row in given.rows])
-    result.note_coverage(len(routes), len(data.episodes))
+    result.note_coverage(predicted, len(data.episodes))
     if out:
         write_episodes_page(out, result, attempts, {})
         result.write(out)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sightcheck.core.errors import InputError
@@ -26,12 +26,17 @@ class Data:
     path: Path
     generated: bool
 
+    def only(self, kind: str | None) -> "Data":
+        if not (kept := [episode for episode in self.episodes if kind in (None, episode.task.kind)]):
+            raise InputError(f"{self.path}: no episode is of the kind {kind}.")
+        return replace(self, episodes=kept)
+
     def first(self, limit: int | None) -> list[Episode]:
         return spread(self.episodes, limit, lambda episode: (episode.scene, episode.task.kind))
 
 
 def load_data(options: Options, scratch: Path, count: int | None) -> Data:
-    """Generated episodes are `count` in number, and their houses are built in `scratch`."""
+    """Of both kinds. Generated episodes are `count` in number, and their houses are built in `scratch`."""
     if options.kind not in (None, *KINDS):
         raise InputError(f"--kind {options.kind}: choose {' or '.join(KINDS)}.")
     if options.scenes and not options.scenes.is_dir():
@@ -42,17 +47,15 @@ def load_data(options: Options, scratch: Path, count: int | None) -> Data:
     elif options.scenes:
         raise InputError("--scenes means nothing to generated episodes, which bring their own houses.")
     else:
-        count = count * (len(KINDS) if options.kind else 1) if count else BLOCK
+        count = count or BLOCK
         path = _build(scratch, count, options.seed)
         episodes = [episode for episode in read_episodes(path) if _turn_of(episode.id) < count]
-    if not (kept := [episode for episode in episodes if options.kind in (None, episode.task.kind)]):
-        raise InputError(f"{data}: no episode is of the kind {options.kind}.")
-    return Data(sorted(kept, key=lambda episode: episode.scene), path, is_generated(path))
+    return Data(sorted(episodes, key=lambda episode: episode.scene), path, is_generated(path))
 
 
-def count_up_to(ids: Iterable[str], kind: str | None) -> int:
+def count_up_to(ids: Iterable[str]) -> int:
     """How many generated episodes there are, up to the last of these."""
-    return max(map(_turn_of, ids)) // (len(KINDS) if kind else 1) + 1
+    return max(map(_turn_of, ids)) + 1
 
 
 def _build(scratch: Path, count: int, seed: int) -> Path:

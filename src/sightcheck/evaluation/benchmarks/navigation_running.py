@@ -27,7 +27,7 @@ from sightcheck.navigation.harness.layers import Layers
 from sightcheck.navigation.page import write_replay
 from sightcheck.navigation.planners.chat import open_planner
 from sightcheck.navigation.planners.protocol import Planner
-from sightcheck.navigation.request import MOST_STEPS
+from sightcheck.navigation.request import require_steps
 from sightcheck.navigation.scene_files import find_scene, open_scene
 from sightcheck.navigation.scoring import measure_distances, score_walk
 from sightcheck.navigation.simulator.simulator import Simulator
@@ -50,8 +50,8 @@ def check_request(options: Options) -> None:
         raise InputError("--model and --planner both name the planner. Give one.")
     if options.concurrency:
         raise InputError("--concurrency means nothing to navigation. --workers runs episodes at once.")
-    if options.max_steps is not None and not 1 <= options.max_steps <= MOST_STEPS:
-        raise InputError(f"--max-steps {options.max_steps}: give a number from 1 to {MOST_STEPS:,}.")
+    if options.max_steps is not None:
+        require_steps(options.max_steps)
     if not layers_of(options.layers).stop_gate and (options.verifier or options.verifier_url):
         raise InputError("Only the stop gate asks the verifier. Add stop_gate to --layers.")
 

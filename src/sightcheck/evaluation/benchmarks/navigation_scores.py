@@ -7,6 +7,7 @@ from typing import Any
 
 from sightcheck.core.pages.samples import Exhibit, write_samples_page
 from sightcheck.core.scores_log import SampleScore
+from sightcheck.core.statistics import Figure
 from sightcheck.evaluation.benchmarks.navigation_routes import Route, positions_of
 from sightcheck.evaluation.benchmarks.result import Result, figures_by_measure
 from sightcheck.navigation.episodes import Episode
@@ -40,14 +41,21 @@ def score_attempts(attempts: Sequence[Attempt], generated: bool) -> Result:
         SampleScore(title, each.episode.id, scene_name(each.episode), each.episode.task.kind, each.scores())
         for each in attempts
     ]
-    figures: dict[str, Any] = dict(figures_by_measure(scores, MEASURES))
+    figures: dict[str, Any] = dict(figures_of(scores))
     figures["kinds"] = {
-        kind: figures_by_measure([each for each in scores if each.slice == kind], MEASURES)
+        kind: figures_of([each for each in scores if each.slice == kind])
         for kind in sorted({each.slice for each in scores})
     }
     result = Result(title, generated, scores, figures, notes=[NOT_HABITAT])
     _count(result, attempts)
     return result
+
+
+def figures_of(scores: Sequence[SampleScore]) -> dict[str, Figure]:
+    figures = figures_by_measure(scores, MEASURES)
+    for figure in figures.values():
+        figure["low"] = figure["low"] and max(figure["low"], 0.0)  # few scenes give metres a wide interval
+    return figures
 
 
 def scene_name(episode: Episode) -> str:
