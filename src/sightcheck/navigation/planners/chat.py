@@ -3,7 +3,7 @@
 import json
 
 from PIL import Image
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from sightcheck.core.progress import say
 from sightcheck.models.conversation import ChatModel, Completion, Message, Schema
@@ -18,7 +18,7 @@ from sightcheck.verifier.chat.replies import written_object
 
 REPLY_TOKENS, SUBGOAL_TOKENS = 200, 1500
 PICTURE_SIZE, SMALL_PICTURE_SIZE = 640, 256
-MOST_SUBGOALS, TEXT_CHARACTERS, LANDMARK_CHARACTERS = 20, 200, 40
+MOST_SUBGOALS, TEXT_CHARACTERS, NAME_CHARACTERS = 20, 200, 40
 _TOOL_LINES = "\n".join(f"{tool}: {use}" for tool, use in TOOLS.items())
 RULES = f"""You steer a robot through a house. Each turn, propose one tool. A harness checks it, and may \
 refuse it: then read `feedback` and follow its `advice`.
@@ -34,14 +34,17 @@ DECOMPOSE = """Split the route below into subgoals for a robot, in order. A turn
 text: the subgoal's words from the route.
 landmark: the object that it leads to, as a noun. It is null for a room, a doorway or stairs.
 doorway: true if it leads out of a room or into one.
+room: the room that it leads into, or null.
 bearing: the turn that it starts with: 90 left, -90 right, 180 around, 0 straight on, null if none is given.
 floors: 1 upstairs, -1 downstairs, else 0.
-Reply in JSON alone, as {"subgoals": [...]}, each an object with those five keys.
+Reply in JSON alone, as {"subgoals": [...]}, each an object with those six keys.
 The route, as a JSON string: """
+_NAME = {"anyOf": [text_of(NAME_CHARACTERS), NULL]}
 _SUBGOAL = object_of(
     text=text_of(TEXT_CHARACTERS),
-    landmark={"anyOf": [text_of(LANDMARK_CHARACTERS), NULL]},
+    landmark=_NAME,
     doorway={"type": "boolean"},
+    room=_NAME,
     bearing=one_or_null([0, 90, -90, 180]),
     floors=one_of([0, 1, -1]),
 )
@@ -50,10 +53,16 @@ SUBGOALS = object_of(subgoals={"type": "array", "items": _SUBGOAL, "minItems": 1
 
 class _Step(BaseModel):
     text: str = Field(min_length=1, max_length=TEXT_CHARACTERS)
-    landmark: str | None = Field(None, max_length=LANDMARK_CHARACTERS)
+    landmark: str | None = Field(None, max_length=NAME_CHARACTERS)
     doorway: bool = False
+    room: str | None = Field(None, max_length=NAME_CHARACTERS)
     bearing: int | None = Field(None, ge=-180, le=180)
     floors: int = Field(0, ge=-1, le=1)
+
+    @field_validator("landmark", "room")
+    @classmethod
+    def _plain(cls, name: str | None) -> str | None:
+        return (name or "").strip().lower() or None
 
 
 class _Route(BaseModel):
@@ -80,10 +89,7 @@ class ChatPlanner:
         except ValidationError:
             say("The rules split the instruction, since the planner's reply holds no usable subgoals.")
             return subgoals_of(task)
-        return [
-            Subgoal(**step.model_dump() | {"landmark": (step.landmark or "").strip().lower() or None}, id=at)
-            for at, step in enumerate(route.subgoals)
-        ]
+        return [Subgoal(**step.model_dump(), id=at) for at, step in enumerate(route.subgoals)]
 
     def propose(self, context: Context) -> Proposal:
         """The text that all turns share comes first, where a prefix cache can reuse it."""
