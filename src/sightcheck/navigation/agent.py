@@ -110,7 +110,7 @@ class Agent:
             learn(state, turn)
             self._recorder.end_turn(turn)
             if turn.ruling.accepted and turn.feedback.tool == "request_stop":
-                return "stopped"
+                return "gave up" if state.progress.active.status == "blocked" else "stopped"
             idle = idle + 1 if before == (state.step, state.progress.active.id) else 0
         return "gave up"
 
@@ -123,9 +123,10 @@ class Agent:
         except UnreadableProposal as error:
             return self._recorder.begin_turn(state, None, refuse("arguments", str(error)[:MOST_DETAIL]))
         refusal = check(state, proposal)
-        if refusal is None and ends_subgoal(proposal):
+        gives_up = proposal.abandons is not None and not state.progress.left
+        if refusal is None and ends_subgoal(proposal) and state.progress.left:
             state.end_subgoal(completed=proposal.completes is not None)
-        if refusal is None and proposal.tool == "request_stop" and state.layers.stop_gate:
+        if refusal is None and proposal.tool == "request_stop" and state.layers.stop_gate and not gives_up:
             refusal = yield from gate(state, proposal, self._verifier, self.trace.notices)
         return self._recorder.begin_turn(state, proposal, refusal or Ruling(accepted=True))
 
@@ -136,7 +137,7 @@ class Agent:
             why = ruling.model_dump(include={"check", "advice"})
             return Feedback(tool=tool, target=target, outcome="refused", detail=ruling.reason, **why)
         if tool == "request_stop":
-            state.progress.active.status = "completed"
+            state.progress.active.status = "blocked" if proposal.abandons == turn.subgoal else "completed"
             return Feedback(tool=tool, target=target, outcome="done")
         state.forget(keep=target)
         outcome, detail = yield from tools.run(proposal)

@@ -12,7 +12,7 @@ from sightcheck.navigation.mapping.frontiers import Frontier
 from sightcheck.navigation.planners.protocol import Situation, Target
 from sightcheck.navigation.senses import Point, heading_to
 
-OBJECTS, FRONTIERS, FAILURES, LABELS, SUBGOALS_AHEAD = 6, 8, 3, 6, 4
+OBJECTS, FRONTIERS, FAILURES, LABELS, SUBGOALS_AROUND = 6, 8, 3, 6, 3
 
 
 def situation_of(state: State) -> Situation:
@@ -26,12 +26,14 @@ def situation_of(state: State) -> Situation:
         task=state.task.text,
         steps_left=state.task.max_steps - state.step,
         view=state.view,
-        subgoals=[s.model_copy() for s in progress.subgoals[progress.active.id :][: SUBGOALS_AHEAD + 1]],
+        subgoals=[
+            s.model_copy() for s in progress.subgoals if abs(s.id - progress.active.id) <= SUBGOALS_AROUND
+        ],
         subgoals_left=progress.left,
         walked=round(progress.walked, 1),
         new_room=state.in_new_room,
         climbed=state.climbed,
-        unseen_degrees=60 * sum(map(state.worth_a_look, sixths)),
+        unseen_degrees=0 if state.map.on_stairs else 60 * sum(map(state.worth_a_look, sixths)),
         room=_labels_in(state.room, rooms),
         objects=_objects(state, places, rooms),
         frontiers=_frontiers(state, rooms),

@@ -50,11 +50,10 @@ def _arguments(state: State, proposal: Proposal) -> Ruling | None:
         return refuse("arguments", "No target has that id.")
     if len(proposal.query or "") > MOST_QUERY_CHARACTERS:
         return refuse("arguments", f"A query has at most {MOST_QUERY_CHARACTERS} characters.")
-    for number in (proposal.completes, proposal.abandons):
-        if number is not None and (number != progress.active.id or not progress.left):
-            return refuse(
-                "arguments", "Only the active subgoal can end, and the last one ends by request_stop."
-            )
+    if {proposal.completes, proposal.abandons} - {None, progress.active.id}:
+        return refuse("arguments", f"Only the active subgoal, {progress.active.id}, can end.")
+    if ends_subgoal(proposal) and not progress.left and tool != "request_stop":
+        return refuse("arguments", "The last subgoal ends by request_stop.")
     if tool == "navigate_to" and proposal.target is None:
         return refuse("arguments", "navigate_to needs a target.")
     names_an_object = isinstance(target, Entity) or (tool == "request_stop" and isinstance(target, Spot))
@@ -74,7 +73,8 @@ def _arguments(state: State, proposal: Proposal) -> Ruling | None:
 
 
 def _completion(state: State, proposal: Proposal) -> Ruling | None:
-    if proposal.completes is not None and (lack := lacking(state)):
+    # The stop gate judges the last subgoal.
+    if proposal.completes is not None and state.progress.left and (lack := lacking(state)):
         return refuse("subgoal", f"Subgoal {proposal.completes} is not done: {lack}.", "navigate_to")
     if proposal.abandons is None or state.progress.walked >= LOST:
         return None

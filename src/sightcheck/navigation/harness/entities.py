@@ -50,6 +50,10 @@ class Entity:
         return self.views[self.last_view]
 
     @property
+    def height(self) -> float:
+        return float(np.ptp(self.points[:, 1]))
+
+    @property
     def label(self) -> str:
         return max(self.aliases, key=lambda alias: (self.spread(alias), max(self.aliases[alias].values())))
 
@@ -88,7 +92,7 @@ class Entity:
     def confirmed(self, name: str) -> bool:
         """By a second side, or where none can be reached, by most views."""
         agreeing, views = len(self.viewpoints(name)), sum(map(len, self.aliases.values()))
-        return self.sides(name) > 1 or (self.one_sided and agreeing > max(1, views / 2))
+        return self.sides(name) > 1 or (self.one_sided and agreeing > views / 2)
 
     def confidence(self, name: str) -> float:
         """The best score under this name, times the share of viewpoints that agree."""

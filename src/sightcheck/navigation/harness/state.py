@@ -13,7 +13,7 @@ from sightcheck.navigation.harness.goals import Frontiers, Spot
 from sightcheck.navigation.harness.graph import Graph, Place
 from sightcheck.navigation.harness.layers import Layers
 from sightcheck.navigation.harness.memory import ProgressMemory, ReflectionMemory, WorkingMemory
-from sightcheck.navigation.harness.rooms import Rooms
+from sightcheck.navigation.harness.rooms import TALL, Rooms
 from sightcheck.navigation.household import COMMON, same_thing
 from sightcheck.navigation.mapping.frontiers import Frontier
 from sightcheck.navigation.mapping.map import Map
@@ -100,6 +100,14 @@ class State:
         )
 
     def is_shadow(self, frontier: Frontier) -> bool:
+        behind = ahead(frontier.point, frontier.facing, 0.3)
+        tall = (
+            e for e in self.entities.values() if e.floor == frontier.floor and apart(e.position, behind) < 1.5
+        )
+        if frontier.size < 1.2 and any(
+            e.height > TALL[0] and apart(e.nearest(behind), behind) < 0.5 for e in tall
+        ):
+            return not frontier.stairs
         beyond = (ahead(frontier.point, frontier.facing + turn, 0.5) for turn in (-0.6, 0.0, 0.6))
         return not frontier.stairs and all(
             self.rooms.is_overlooked(point, frontier.floor) for point in beyond

@@ -9,11 +9,11 @@ from sightcheck.navigation.harness.checks import lacking, refuse
 from sightcheck.navigation.harness.claims import claim_about
 from sightcheck.navigation.harness.entities import Entity
 from sightcheck.navigation.harness.state import Acting, State
-from sightcheck.navigation.planners.protocol import Proposal, Ruling
+from sightcheck.navigation.planners.protocol import Proposal, Ruling, Tool
 from sightcheck.verifier.guard import Guard
 
-REACH = 0.8  # metres from an object's surface; Habitat's view points lie within 1 m
-SLACK = 0.15  # metres left to walk, which is less than a step
+REACH = 0.9  # metres from an object's surface; Habitat's view points lie within 1 m
+SLACK = 0.05  # metres left to walk, which is less than a cell of the map
 
 
 def gate(
@@ -67,5 +67,6 @@ def _agreement(target: Entity, name: str) -> Ruling | None:
     if rival := target.rival(name):
         return refuse("stop_semantic", f"From more sides, {target.id} is a {rival}.")
     if not target.confirmed(name):
-        return refuse("stop_semantic", f"{target.id} was seen as a {name} from one side only.", "observe")
+        advice: Tool | None = None if target.one_sided else "observe"
+        return refuse("stop_semantic", f"{target.id} was seen as a {name} from one side only.", advice)
     return None

@@ -20,9 +20,10 @@ from sightcheck.navigation.senses import Detection, Point
 
 Result = tuple[Outcome, str]
 
-NEAR = 1.5  # metres left to walk, from which an object's shape is known well enough to choose a side
+NEAR = 2.0  # metres left to walk, from which an object's shape is known well enough to choose a side
 PASS_BY = 1.4  # metres left to walk, at which a landmark on the way is reached
-RECHECK_METRES = 1.0  # between looks at whether a frontier is still one
+RECHECK_METRES = 0.7  # between looks at whether a frontier is still one
+OPENING = 2.0  # square metres that are unseen to one side, as through a door that is passed
 PATCH = 5  # pixels across, for query_depth
 MOST_SPOTS, MOST_LABELS = 2, 8
 
@@ -64,11 +65,8 @@ class Tools:
             entity.one_sided = outcome != "arrived" or entity.spread(name, state.pose.position) < SIDE_DEGREES
         elif entity.doubtful and not entity.may_be(state.progress.active.landmark or ""):
             yield from examine(state, self.executor, entity, self._news())
-        return (
-            ("done", "")
-            if (yield from look_at(state, entity))
-            else ("not_found", f"{entity.id} is not seen.")
-        )
+        seen = yield from look_at(state, entity)
+        return ("done", "") if seen else ("not_found", f"{entity.id} is not seen.")
 
     def observe_panorama(self) -> Acting[Result]:
         state, began = self.state, self.state.step
@@ -162,6 +160,9 @@ class Tools:
             if apart(checked, state.pose.position) < RECHECK_METRES:
                 return None
             checked = state.pose.position
+            aside = (state.map.unseen(state.pose.heading + side * math.pi / 2) for side in (-1, 1))
+            if not state.map.on_stairs and max(aside) >= OPENING:
+                return "interrupted"
             left = (math.dist(other.point, frontier.point) for other in state.map.frontiers())
             return None if min(left, default=math.inf) < SAME_FRONTIER else "arrived"
 
@@ -173,38 +174,40 @@ class Tools:
 
     def _approach(self, entity: Entity) -> Acting[Outcome]:
         """In two legs, since where to stand is best chosen from close by."""
-        state, name = self.state, self.state.progress.active.landmark
-        sought = bool(name and entity.may_be(name))
-
-        def within(metres: float) -> Callable[[], Outcome | None]:
-            def ended() -> Outcome | None:
-                if name and sought and not entity.may_be(name):
-                    return "interrupted"
-                near = apart(entity.position, state.pose.position) < metres + 2.5
-                return "arrived" if near and self._to_walk(entity) <= metres else None
-
-            return ended
-
-        for metres in [PASS_BY] if state.progress.left else [NEAR, 0.0]:
-            doubt = None if metres else self._in_doubt(entity)
-            side = other_side(state, entity, doubt) if doubt else None
-            if side is None and within(metres)() == "arrived":
-                continue
-            goal = side or state.map.stand_near(entity.points, STAND_OFF)
-            if goal is None:
-                return "unreachable"
-            outcome = yield from walk(
-                state, self.executor, goal, 0.2, (lambda: None) if side else within(metres)
-            )
-            if outcome != "arrived":
-                return outcome
-        if not state.progress.left:
+        state = self.state
+        if state.progress.left:
+            return (yield from self._leg(entity, PASS_BY))
+        outcome = yield from self._leg(entity, NEAR)
+        for _ in range(2):  # once more if the first walk shows that the object's edge is elsewhere
+            if outcome == "arrived":
+                name = self._in_doubt(entity)
+                outcome = yield from self._leg(
+                    entity, SLACK, other_side(state, entity, name) if name else None
+                )
+            if outcome != "arrived" or self._to_walk(entity) <= SLACK:
+                break
+        if outcome == "arrived" and (entity.last_step < state.step - 4 or self._in_doubt(entity)):
             yield from look_at(state, entity)
-        return (
-            "arrived"
-            if self._to_walk(entity) <= (PASS_BY if state.progress.left else SLACK)
-            else "no_progress"
-        )
+        return "no_progress" if outcome == "arrived" and self._to_walk(entity) > SLACK else outcome
+
+    def _leg(self, entity: Entity, metres: float, side: Point | None = None) -> Acting[Outcome]:
+        """Walk until so few metres are left, and if `side` is given, until a second side is in view."""
+        state, name = self.state, self.state.progress.active.landmark or ""
+        sought = entity.may_be(name)
+
+        def ended() -> Outcome | None:
+            here = state.pose.position
+            if sought and not entity.may_be(name):
+                return "interrupted"
+            if apart(entity.nearest(here), here) > metres + REACH + 0.2:
+                return None
+            sided = side is None or entity.spread(name, here) >= SIDE_DEGREES
+            return "arrived" if sided and self._to_walk(entity) <= metres else None
+
+        if outcome := ended():
+            return outcome
+        goal = side or state.map.stand_near(entity.points, STAND_OFF)
+        return (yield from walk(state, self.executor, goal, 0.2, ended)) if goal else "unreachable"
 
     def _to_walk(self, entity: Entity) -> float:
         return self.state.map.distance(entity.points, within=REACH, optimistic=True)

@@ -12,9 +12,9 @@ from sightcheck.navigation.harness.state import Acting, State
 from sightcheck.navigation.planners.protocol import Outcome
 from sightcheck.navigation.senses import Action, Command, Point
 
-STAND_OFF = 0.6  # metres from an object's surface
+STAND_OFF = 0.65  # metres from an object's surface
 LONGEST_DETOUR = 2.5  # metres, to see a second side
-STANDPOINTS = 16  # tried around an object
+STANDPOINTS = 24  # tried around an object
 
 
 def walk(
@@ -63,10 +63,8 @@ def sweep(state: State, ended: Callable[[], Outcome | None]) -> Acting[None]:
 def other_side(state: State, entity: Entity, name: str) -> Point | None:
     """The nearest spot beside an object from which one more view would be from a second side."""
     # The walk ends a little short of the spot, hence the margin.
-    spots = _standpoints(state, entity, lambda spot: entity.spread(name, spot) >= SIDE_DEGREES + 15)
-    best = min(spots, key=spots.__getitem__, default=None)
-    direct = state.map.distance(entity.points, within=STAND_OFF, optimistic=True)
-    return best if best and spots[best] < direct + LONGEST_DETOUR else None
+    spots = _standpoints(state, entity, lambda spot: entity.spread(name, spot) >= SIDE_DEGREES + 10)
+    return min(spots, key=spots.__getitem__, default=None)
 
 
 def examine(
@@ -89,13 +87,14 @@ def examine(
 
 
 def _standpoints(state: State, entity: Entity, useful: Callable[[Point], bool]) -> dict[Point, float]:
-    """Spots around an object that have it in sight, each with the walk there."""
+    """Spots around an object and in its room, each with the walk there."""
     x, _, z = entity.position
     middle = x, state.level if entity.floor == state.map.floor else float(entity.points[:, 1].min()), z
-    spots = {}
+    spots, room = {}, state.room_of(entity)
     for heading in np.linspace(0, math.tau, STANDPOINTS, endpoint=False).tolist():
         extents = (entity.points - middle) @ ahead((0, 0, 0), heading, 1)
-        spot = ahead(middle, heading, float(extents.max()) + STAND_OFF - 0.1)
-        if useful(spot) and state.map.visible(spot, entity.nearest(spot)):
-            spots[spot] = state.map.distance(spot, within=0.1, optimistic=True)
-    return {spot: metres for spot, metres in spots.items() if math.isfinite(metres)}
+        spot = ahead(middle, heading, float(extents.max()) + STAND_OFF)
+        if useful(spot) and state.rooms.of(spot, entity.floor) == room:
+            spots[spot] = state.map.distance(spot, within=0.1)
+    longest = state.map.distance(entity.points, within=STAND_OFF) + LONGEST_DETOUR
+    return {spot: metres for spot, metres in spots.items() if metres < longest}

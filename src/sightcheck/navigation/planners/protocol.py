@@ -42,7 +42,7 @@ FailureKind = Literal[
 ]
 
 TOOLS: dict[Tool, str] = {
-    "observe": "Look again: at the object `target`, from a new side if it is doubtful, or else straight ahead.",
+    "observe": "Look again: at the object `target`, from a new side if it is doubtful, or straight ahead.",
     "observe_panorama": "Turn on the spot to see all around. Each turn costs a step.",
     "retrieve_memory": "Recall the places and objects that fit `query`.",
     "ground_target": "Face the object `target`, or find `query` in this view, and outline it exactly.",
@@ -60,7 +60,7 @@ class Proposal(BaseModel):
     query: str | None = None
     pixel: tuple[float, float] | None = None  # fractions across and down
     completes: int | None = None  # the subgoal that this declares done, before the tool runs
-    abandons: int | None = None  # or that it gives up as blocked
+    abandons: int | None = None  # or gives up as blocked; with request_stop, the whole task
     reason: str = ""
 
 
@@ -97,7 +97,7 @@ class Target(BaseModel):
     """Something that a planner may name."""
 
     id: str
-    kind: Literal["object", "frontier", "shadow", "stairs", "spot", "place"]  # a shadow: behind furniture
+    kind: Literal["object", "frontier", "shadow", "stairs", "spot", "place"]  # shadow: behind furniture
     label: str = ""
     view: str | None = None  # the latest that showed it
     age: int = 0  # steps since that view

@@ -7,7 +7,7 @@ from sightcheck.navigation.planners.instructions import subgoals_of
 from sightcheck.navigation.planners.protocol import Context, Proposal, Situation, Subgoal, Target
 from sightcheck.navigation.senses import Task
 
-THERE = 0.2  # metres left to walk
+THERE = 0.1  # metres left to walk
 PASSED = 1.5  # the same, for a landmark on the way
 LOST = 15.0  # metres walked without finding what a subgoal names
 FAILED = "unreachable", "collision", "no_progress", "not_found"
@@ -54,14 +54,18 @@ class RulePlanner:
         lost = not (open_ones if in_room else frontiers) or (now.walked > LOST and not subgoal.floors)
         if now.subgoals_left and lost and may_end:
             return Proposal(tool="observe", abandons=subgoal.id, reason=f"No way to {subgoal.text} is seen.")
-        if not open_ones and subgoal.landmark and (second_look := _second_look(now, fitting, in_room)):
-            return second_look
+        if (
+            not open_ones
+            and subgoal.landmark
+            and (last_resort := _last_resort(now, subgoal, fitting, in_room))
+        ):
+            return last_resort
         if frontiers:
             best = min((in_room and open_ones) or frontiers, key=lambda each: _cost(now, subgoal, each))
             return Proposal(tool="navigate_to", target=best.id, reason=f"Explore, to {subgoal.text}.")
         if target := _best(now, fitting):
             return _pursue(now, target)
-        return Proposal(tool="request_stop", reason="Nothing is left to explore.")
+        return Proposal(tool="request_stop", abandons=subgoal.id, reason="Nothing is left to explore.")
 
 
 def _failed(now: Situation, target: Target) -> bool:
@@ -89,10 +93,11 @@ def _is_done(now: Situation, subgoal: Subgoal, target: Target | None) -> bool:
         return now.walked >= 2.0
     if not now.new_room:
         return False
-    within = [s.landmark or "" for s in takewhile(lambda later: later.landmark, now.subgoals[1:])]
+    after = [later for later in now.subgoals if later.id > subgoal.id]
+    within = [s.landmark or "" for s in takewhile(lambda later: later.landmark, after)]
     found = [name for name in within if any(t.here and same_thing(t.label, name) for t in now.objects)]
     fit = room_fit(subgoal.room, now.room)
-    if fit > 0 or (found and found == within and fit == 0):
+    if fit > 0:
         return True
     looked = not now.unseen_degrees or now.feedback[-1].tool == "observe_panorama"
     if fit < 0:
@@ -112,28 +117,41 @@ def _pursue(now: Situation, target: Target) -> Proposal:
     )
 
 
-def _second_look(now: Situation, fitting: list[Target], in_room: bool) -> Proposal | None:
-    """With nowhere left to go, the target is likely something that was seen under a wrong label."""
-    if contested := _best(now, [target for target in fitting if target.here or not in_room]):
-        return _pursue(now, contested)
-    if not in_room and any(not _failed(now, frontier) for frontier in now.frontiers):
+def _last_resort(now: Situation, subgoal: Subgoal, fitting: list[Target], in_room: bool) -> Proposal | None:
+    """With no more to see, the target is likely something that was seen under a wrong label."""
+    before = [earlier for earlier in now.subgoals if earlier.id < subgoal.id]
+    room = next((earlier.room for earlier in reversed(before) if not earlier.landmark), None)
+    by_landmark = bool(before and before[-1].landmark and before[-1].status == "completed")
+    sure = in_room and (by_landmark or room_fit(room, now.room) > 0)
+    if not sure and any(not _failed(now, frontier) for frontier in now.frontiers):
         return None
-    doubtful = [t for t in now.objects if t.doubtful and (t.here or not in_room) and not _failed(now, t)]
-    return next(
-        (Proposal(tool="observe", target=t.id, reason=f"Is it really a {t.label}?") for t in doubtful), None
-    )
+    passed = [earlier.landmark or "" for earlier in before[-1:]]
+    suspects = [t for t in now.objects if (t.here or not sure) and not _failed(now, t)]
+    suspects = [t for t in suspects if not any(same_thing(t.label, name) for name in passed)]
+    odd = [t for t in suspects if t in fitting] or [t for t in suspects if room_fit(room, [t.label]) < 0]
+    doubtful = [t for t in (odd or suspects) if t.doubtful]
+    if doubtful:
+        return Proposal(tool="observe", target=doubtful[0].id, reason=f"Is it a {subgoal.landmark}?")
+    guess = _best(now, odd or (suspects if sure else []))
+    if guess and (guess.distance or 0.0) > THERE:
+        return _pursue(now, guess)
+    reason = f"No {subgoal.landmark} can be confirmed, and this is the likeliest spot."
+    return Proposal(tool="request_stop", abandons=subgoal.id, reason=reason) if guess else None
 
 
 def _cost(now: Situation, subgoal: Subgoal, frontier: Target) -> float:
     cost = (frontier.distance or 0.0) + NARROW * max(0.0, 1 - frontier.size / 0.8)
-    cost += SHADOW * (frontier.kind == "shadow")
-    if subgoal.floors:
+    if subgoal.floors:  # a parapet hides a flight as furniture would
+        cost += WRONG_ROOM * 2 * (not frontier.here and frontier.kind != "stairs")
         right_way = frontier.floors * subgoal.floors > 0 or (
             frontier.kind == "stairs" and not frontier.floors
         )
         cost += 2 * OTHER_FLOOR * ((frontier.floors * subgoal.floors < 0) - 2 * right_way)
-    elif frontier.kind == "stairs" or frontier.floors:
-        cost += OTHER_FLOOR * (1 if now.kind == "object" else 5)
+    else:
+        other_floor = frontier.kind == "stairs" or frontier.floors != 0
+        cost += SHADOW * (frontier.kind == "shadow") + OTHER_FLOOR * other_floor * (
+            1 if now.kind == "object" else 5
+        )
     if now.kind == "instruction":
         heed = max(0.0, 1 - now.walked / LOST) / (2 if subgoal.bearing is None else 1)
         cost += OFF_COURSE * frontier.off_course / 90 * heed
