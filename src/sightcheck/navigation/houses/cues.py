@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from math import atan2, degrees
+from math import atan2, degrees, remainder, tau
 from random import Random
 from typing import Literal
 
 import numpy as np
 
 from sightcheck.navigation.houses.parts import Furniture, Room
-from sightcheck.navigation.houses.site import Site, heading_to, turn_to
+from sightcheck.navigation.houses.site import Site
 from sightcheck.navigation.houses.solids import AXES
-from sightcheck.navigation.senses import Point, Pose
+from sightcheck.navigation.senses import Point, Pose, heading_to
 
 AHEAD, BEHIND = 40, 140  # degrees
 LANDMARK_REACH = 1.5  # from the route
@@ -35,7 +35,7 @@ def cues_along(site: Site, start: Pose, route: Sequence[Point], last: Furniture,
     for number, (room, points) in enumerate(legs):
         onward = legs[number + 1][0] if number + 1 < len(legs) else None
         points = [point for point in points if not _on_stairs(site, point)] or points
-        side = _side(Pose(points[0], heading), *(points[-1][::2] if onward else (last.x, last.z)))
+        side = _side(Pose(points[0], heading), points[-1] if onward else last.position)
         cues.append(Cue("turn", side))
         if landmarks := list(_landmarks(site, room, points, last)):
             cues.append(rng.choice(landmarks))
@@ -56,8 +56,13 @@ def _on_stairs(site: Site, point: Point) -> bool:
     return any(stairs.area.holds(point[0], point[2]) for stairs in site.house.stairs)
 
 
-def _side(pose: Pose, x: float, z: float) -> Side:
-    turn = degrees(turn_to(pose, x, z))
+def _turn_to(pose: Pose, point: Point) -> float:
+    """In degrees; left is positive."""
+    return degrees(remainder(heading_to(pose.position, point) - pose.heading, tau))
+
+
+def _side(pose: Pose, point: Point) -> Side:
+    turn = _turn_to(pose, point)
     return (
         "ahead" if abs(turn) < AHEAD else "around" if abs(turn) > BEHIND else "left" if turn > 0 else "right"
     )
@@ -71,7 +76,7 @@ def _heading_through(room: Room, onward: Room) -> float:
 
 def _landmarks(site: Site, room: Room, points: Sequence[Point], last: Furniture) -> Iterator[Cue]:
     """Pieces near the route that the camera shows to a robot that walks it, looking ahead."""
-    poses = [Pose(a, heading_to(a, b[0], b[2])) for a, b in zip(points, points[2:], strict=False)]
+    poses = [Pose(a, heading_to(a, b)) for a, b in zip(points, points[2:], strict=False)]
     views = [site.sees(pose) for pose in poses[::2]]
     for name, piece in site.house.named.items():
         if site.house.room_of(piece) != room or (
@@ -84,7 +89,7 @@ def _landmarks(site: Site, room: Room, points: Sequence[Point], last: Furniture)
         if not seen or distances[nearest] > LANDMARK_REACH:
             continue
         if nearest < len(poses):
-            left = turn_to(poses[nearest], piece.x, piece.z) > 0
+            left = _turn_to(poses[nearest], piece.position) > 0
             yield Cue("pass", "left" if left else "right", piece)
-        elif _side(poses[0], piece.x, piece.z) == "ahead":
+        elif _side(poses[0], piece.position) == "ahead":
             yield Cue("towards", piece=piece)

@@ -38,7 +38,7 @@ class House:
         return next(room for room in self.rooms if room.floor == round(y / STOREY) and room.area.holds(x, z))
 
     def room_of(self, piece: Furniture) -> Room:
-        return self.room_at((piece.x, piece.floor * STOREY, piece.z))
+        return self.room_at(piece.position)
 
     def scene(self, name: str = "house") -> Scene:
         return Scene(self._meshes(), {part: piece.label for part, piece in self.named.items()}, name)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sightcheck.navigation.houses.catalogue import CATALOGUE, COLOURS
 from sightcheck.navigation.houses.solids import AXES, Area, Colour, Direction, Solid, block, cone, sheet
+from sightcheck.navigation.senses import Point
 
 STOREY, CEILING, DOOR_HEIGHT = 2.8, 2.6, 2.1
 SKIN = 0.05  # each room lines its own side of a wall, so a shared wall is twice this
@@ -123,6 +124,10 @@ class Furniture:
     stretch: tuple[float, float, float] = (1, 1, 1)
 
     @property
+    def position(self) -> Point:
+        return self.x, self.floor * STOREY, self.z
+
+    @property
     def size(self) -> tuple[float, ...]:
         return tuple(a * b for a, b in zip(CATALOGUE[self.label].size, self.stretch, strict=True))
 
@@ -138,7 +143,7 @@ class Furniture:
             area = Area(across[0], front[0], across[1], front[1])
             paint = COLOURS[colour or self.colour or design.colours[0]]
             solid = cone(area, *up, paint, *taper) if taper else block(area, *up, paint)
-            yield solid.placed(self.size, self.facing, (self.x, self.floor * STOREY, self.z))
+            yield solid.placed(self.size, self.facing, self.position)
 
 
 def _cut(area: Area, holes: Sequence[Area]) -> list[Area]:

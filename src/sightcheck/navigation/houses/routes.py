@@ -13,9 +13,9 @@ from sightcheck.navigation.houses.cues import NOTICED, cues_along
 from sightcheck.navigation.houses.english import instruction
 from sightcheck.navigation.houses.house import House
 from sightcheck.navigation.houses.parts import STOREY, Furniture
-from sightcheck.navigation.houses.site import ROBOT, Site, as_point, heading_to, pose_among
+from sightcheck.navigation.houses.site import ROBOT, Site, as_point, pose_among
 from sightcheck.navigation.houses.solids import AXES
-from sightcheck.navigation.senses import Point, Pose, Task
+from sightcheck.navigation.senses import Point, Pose, Task, heading_to
 
 SHORTEST, LONGEST = 5.0, 15.0
 SUCCESS_DISTANCE = 3.0
@@ -36,7 +36,7 @@ def routes(site: Site, rng: Random) -> Iterator[Episode]:
         in_range = (walks >= SHORTEST) & (walks <= LONGEST)
         by_stairs = in_range & (np.abs(site.level[:, 1] - goal[1]) > STOREY / 2)
         starts = site.level[by_stairs if by_stairs.any() and rng.random() < BY_STAIRS else in_range]
-        if not len(starts) or site.sees(Pose(goal, heading_to(goal, last.x, last.z))).get(name, 0) < NOTICED:
+        if not len(starts) or site.sees(Pose(goal, heading_to(goal, last.position))).get(name, 0) < NOTICED:
             continue
         start = pose_among(starts, rng)
         route = _in_steps(site.floorplan.path(start.position, goal))

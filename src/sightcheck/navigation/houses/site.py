@@ -1,6 +1,6 @@
 """A house as the simulator knows it: where a robot can stand, and what it sees from there."""
 
-from math import atan2, pi, tau
+from math import pi
 from random import Random
 
 import numpy as np
@@ -44,12 +44,3 @@ def pose_among(points: np.ndarray, rng: Random) -> Pose:
 def as_point(row: np.ndarray) -> Point:
     x, y, z = (round(float(value), 3) for value in row)
     return x, y, z
-
-
-def heading_to(start: Point, x: float, z: float) -> float:
-    return atan2(start[0] - x, start[2] - z)
-
-
-def turn_to(pose: Pose, x: float, z: float) -> float:
-    """In radians; left is positive."""
-    return (heading_to(pose.position, x, z) - pose.heading + pi) % tau - pi

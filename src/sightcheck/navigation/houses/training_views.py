@@ -17,9 +17,9 @@ from sightcheck.navigation.houses.catalogue import CATALOGUE
 from sightcheck.navigation.houses.folder import MOST_HOUSES, series
 from sightcheck.navigation.houses.house import House
 from sightcheck.navigation.houses.parts import STOREY, Furniture
-from sightcheck.navigation.houses.site import ROBOT, heading_to
+from sightcheck.navigation.houses.site import ROBOT
 from sightcheck.navigation.houses.solids import Area
-from sightcheck.navigation.senses import Pose
+from sightcheck.navigation.senses import Pose, heading_to
 from sightcheck.navigation.simulator.camera import Camera
 
 FORMAT_KEY, FORMAT = "sightcheck_house_views", 1
@@ -87,9 +87,7 @@ def _poses_facing(piece: Furniture, house: House, rng: Random) -> Iterator[Pose]
         x, z = piece.x + away * sin(angle), piece.z + away * cos(angle)
         spot, position = Area(x, z, x, z), (x, piece.floor * STOREY, z)
         if free.holds(x, z) and all(spot.gap(area) >= NEAREST for area in taken):
-            yield Pose(
-                position, heading_to(position, piece.x, piece.z) + rng.uniform(-OFF_CENTRE, OFF_CENTRE)
-            )
+            yield Pose(position, heading_to(position, piece.position) + rng.uniform(-OFF_CENTRE, OFF_CENTRE))
 
 
 def _box(mask: np.ndarray) -> list[float]:
