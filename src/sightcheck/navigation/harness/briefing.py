@@ -8,6 +8,7 @@ from sightcheck.navigation.harness.entities import Entity
 from sightcheck.navigation.harness.graph import Place
 from sightcheck.navigation.harness.state import State
 from sightcheck.navigation.harness.stop_gate import REACH
+from sightcheck.navigation.household import room_fit, rooms_of
 from sightcheck.navigation.mapping.frontiers import Frontier
 from sightcheck.navigation.planners.protocol import Situation, Target
 from sightcheck.navigation.senses import Point, heading_to
@@ -18,8 +19,9 @@ OBJECTS, FRONTIERS, FAILURES, LABELS, SUBGOALS_AROUND = 6, 8, 3, 6, 3
 def situation_of(state: State) -> Situation:
     state.frontiers.refresh()
     progress, heading = state.progress, state.pose.heading
-    places = _recalled(state)
     rooms = {entity: state.room_of(entity) for entity in state.entities.values()}
+    relevance = {entity: _relevance(state, entity, rooms) for entity in rooms}
+    places = _recalled(state, relevance)
     sixths = (heading + n * math.tau / 6 for n in range(6))
     return Situation(
         kind=state.task.kind,
@@ -35,7 +37,7 @@ def situation_of(state: State) -> Situation:
         climbed=state.climbed,
         unseen_degrees=0 if state.map.on_stairs else 60 * sum(map(state.worth_a_look, sixths)),
         room=_labels_in(state.room, rooms),
-        objects=_objects(state, places, rooms),
+        objects=_objects(state, places, rooms, relevance),
         frontiers=_frontiers(state, rooms),
         places=[_place(state, place) for place in places],
         panoramas=list(state.working.panoramas),
@@ -54,29 +56,36 @@ def _sought(state: State) -> list[str]:
     return [name for name in (state.query, *(subgoal.landmark for subgoal in ahead)) if name]
 
 
-def _recalled(state: State) -> list[Place]:
-    sought = _sought(state)[:1]
+def _relevance(state: State, entity: Entity, rooms: dict[Entity, int | None]) -> float:
+    """An object of another label counts for a little, since the label may be wrong."""
+    sought = _sought(state)
+    if state.barred(entity.id, entity.position):
+        return 0.0
+    if any(map(entity.viewpoints, sought)):
+        return 1.0 if entity.viewpoints(sought[0]) else 0.7
+    if not (sought and entity.doubtful):
+        return 0.1
+    others = [e.label for e, room in rooms.items() if room and room == rooms[entity] and e is not entity]
+    return 0.5 if max((room_fit(room, others) for room in rooms_of(sought[0])), default=0) >= 0 else 0.2
 
-    def relevance(entity: Entity) -> float:
-        if state.barred(entity.id, entity.position):
-            return 0.0
-        return 1.0 if any(map(entity.viewpoints, sought)) else 0.5 * entity.doubtful
 
+def _recalled(state: State, relevance: dict[Entity, float]) -> list[Place]:
     def failures(place: Place) -> int:
         """Those of a place apply to going back there, and not to the walks that began there."""
         return len(state.reflection.about(place.id, place.position))
 
-    return state.graph.retrieve(relevance, failures, state.step) if state.graph else []
+    return state.graph.retrieve(relevance.__getitem__, failures, state.step) if state.graph else []
 
 
-def _objects(state: State, places: list[Place], rooms: dict[Entity, int | None]) -> list[Target]:
+def _objects(
+    state: State, places: list[Place], rooms: dict[Entity, int | None], relevance: dict[Entity, float]
+) -> list[Target]:
     sought = _sought(state)
 
-    def urgency(entity: Entity) -> tuple[bool, int, bool, bool, float]:
-        rank = next((n for n, name in enumerate(sought) if entity.viewpoints(name)), len(sought))
-        settled = rank == len(sought) and not entity.doubtful
-        metres = math.dist(entity.position, state.pose.position)
-        return state.barred(entity.id, entity.position), rank, settled, rooms[entity] != state.room, metres
+    def urgency(entity: Entity) -> tuple[float, float]:
+        # An instruction's landmarks are sought room by room.
+        here = 0.4 * (state.task.kind == "instruction" and rooms[entity] == state.room)
+        return -relevance[entity] - here, math.dist(entity.position, state.pose.position)
 
     known = dict.fromkeys([*state.working.hypotheses.values(), *(e for p in places for e in p.contains)])
     targets = []

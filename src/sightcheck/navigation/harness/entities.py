@@ -31,7 +31,8 @@ class Entity:
     position: Point = (0.0, 0.0, 0.0)
     aliases: dict[str, dict[Point, float]] = field(default_factory=dict)  # label, viewpoint, score
     views: dict[str, int] = field(default_factory=dict)  # those that showed it, with their steps
-    one_sided: bool = False  # no second side can be reached
+    circled: bool = False  # a second side was tried for
+    vetoes: int = 0  # by the verifier
     examined: bool = False  # it was walked round, in case its label is wrong
 
     def add(self, sighting: Sighting, viewpoint: Point, view: str, step: int) -> None:
@@ -82,9 +83,13 @@ class Entity:
         return 1 + int(self.spread(name) // SIDE_DEGREES) if self.viewpoints(name) else 0
 
     def rival(self, name: str) -> str | None:
-        """Another label, which it bore from several sides and over a wider arc."""
-        label = self.label
-        return label if not same_thing(label, name) and self.sides(label) > 1 else None
+        """Another label, borne over a wider arc, or from most viewpoints where there is no second side."""
+        others = [alias for alias in self.aliases if not same_thing(alias, name)]
+        if not others:
+            return None
+        other = max(others, key=self.spread)
+        wider = self.spread(other) > max(self.spread(name), SIDE_DEGREES)
+        return other if wider or (self.circled and not self.confirmed(name)) else None
 
     def may_be(self, name: str) -> bool:
         return bool(self.viewpoints(name)) and self.rival(name) is None
@@ -92,7 +97,7 @@ class Entity:
     def confirmed(self, name: str) -> bool:
         """By a second side, or where none can be reached, by most views."""
         agreeing, views = len(self.viewpoints(name)), sum(map(len, self.aliases.values()))
-        return self.sides(name) > 1 or (self.one_sided and agreeing > views / 2)
+        return self.sides(name) > 1 or (self.circled and agreeing > views / 2)
 
     def confidence(self, name: str) -> float:
         """The best score under this name, times the share of viewpoints that agree."""
@@ -120,7 +125,7 @@ def same_object(sighting: Sighting, entities: Collection[Entity]) -> Entity | No
             fits = gaps[0] < SAME_SURFACE or (between < MERGE_DISTANCE and gaps[0] < 2 * SAME_SURFACE)
             typical -= MERGE_DISTANCE
         else:
-            fits = typical < SAME_SURFACE
+            fits = typical < SAME_SURFACE or (gaps[0] < SAME_SURFACE and between < MERGE_DISTANCE / 2)
         if fits and typical < least:
             best, least = entity, typical
     return best

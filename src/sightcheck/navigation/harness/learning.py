@@ -2,6 +2,7 @@
 
 from sightcheck.navigation.harness.entities import Entity
 from sightcheck.navigation.harness.state import State
+from sightcheck.navigation.harness.stop_gate import MOST_VETOES
 from sightcheck.navigation.planners.protocol import Failure, FailureKind, Feedback
 from sightcheck.navigation.trace import Turn
 
@@ -21,12 +22,12 @@ def learn(state: State, turn: Turn) -> None:
 def _failure(state: State, feedback: Feedback) -> FailureKind | None:
     target, outcome = state.find(feedback.target), feedback.outcome
     if outcome == "refused" and feedback.tool == "request_stop":
-        denied = isinstance(target, Entity) and feedback.check == "stop_semantic" and feedback.advice is None
-        return "inconsistent_grounding" if denied else "refused_stop"
+        vetoed = isinstance(target, Entity) and target.vetoes >= MOST_VETOES
+        return "inconsistent_grounding" if vetoed else "refused_stop"
     if feedback.check == "reachability":
         return "unreachable"
     if outcome == "not_found":
-        return "inconsistent_grounding" if target else None
+        return "inconsistent_grounding" if feedback.target else None
     if outcome == "unreachable" or outcome == "collision" or outcome == "no_progress":
         return "failed_backtrack" if feedback.tool == "backtrack" else outcome
     return None

@@ -73,9 +73,11 @@ class ReflectionMemory:
         ]
 
     def bar(self, target: str, position: Point, step: int) -> Failure | None:
-        """The failure that rules this goal out: a recent one, a second one, or the last of many refusals."""
+        """The failure that rules this goal out: a walk may be tried once more, but not at once."""
         failures = self.about(target, position)
         grave = [failure for failure in failures if failure.kind != "refused_stop"]
-        if len(grave) > 1 or (grave and step - grave[0].step < RETRY_STEPS):
+        if len(grave) > 1 or any(
+            f.kind == "inconsistent_grounding" or step - f.step < RETRY_STEPS for f in grave
+        ):
             return grave[-1]
         return failures[-1] if len(failures) >= MOST_REFUSED_STOPS else None

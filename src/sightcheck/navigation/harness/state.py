@@ -119,6 +119,8 @@ class State:
         start = self.entry if entered else Pose(progress.origin, progress.course)
         if not entered and progress.subgoals[progress.active.id + 1].bearing and progress.walked > 1:
             start = Pose(here, heading_to(self._trail[0], here))
+        elif not entered and progress.walked > 2:  # what lies behind has been passed
+            start = Pose(here, heading_to(progress.began_at, here))
         progress.advance(start, here, self.map.floor, completed)
         self._entry_of_subgoal, self.query = self.entry, None
 

@@ -13,6 +13,7 @@ from sightcheck.navigation.planners.protocol import Proposal, Ruling, Tool
 from sightcheck.verifier.guard import Guard
 
 REACH = 0.9  # metres from an object's surface; Habitat's view points lie within 1 m
+MOST_VETOES = 2
 SLACK = 0.05  # metres left to walk, which is less than a cell of the map
 
 
@@ -49,7 +50,9 @@ def gate(
         notices.append(verdict.notice)
     if verdict.ok:
         return None
-    return refuse("stop_semantic", f"The verifier sees no {name} in this view.", "observe")
+    target.vetoes += 1
+    advice: Tool | None = "observe" if target.vetoes < MOST_VETOES else None
+    return refuse("stop_semantic", f"The verifier sees no {name} in this view.", advice)
 
 
 def _geometry(state: State, target: Entity) -> Ruling | None:
@@ -65,8 +68,7 @@ def _geometry(state: State, target: Entity) -> Ruling | None:
 
 def _agreement(target: Entity, name: str) -> Ruling | None:
     if rival := target.rival(name):
-        return refuse("stop_semantic", f"From more sides, {target.id} is a {rival}.")
+        return refuse("stop_semantic", f"In more views, {target.id} is a {rival}.")
     if not target.confirmed(name):
-        advice: Tool | None = None if target.one_sided else "observe"
-        return refuse("stop_semantic", f"{target.id} was seen as a {name} from one side only.", advice)
+        return refuse("stop_semantic", f"{target.id} was seen as a {name} from one side only.", "observe")
     return None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
 
@@ -12,7 +13,16 @@ from sightcheck.navigation.harness.entities import SIDE_DEGREES, Entity
 from sightcheck.navigation.harness.goals import SAME_FRONTIER, Spot
 from sightcheck.navigation.harness.state import Acting, State
 from sightcheck.navigation.harness.stop_gate import REACH, SLACK
-from sightcheck.navigation.harness.walking import STAND_OFF, examine, face, look_at, other_side, sweep, walk
+from sightcheck.navigation.harness.walking import (
+    STAND_OFF,
+    examine,
+    face,
+    furthest_side,
+    look_at,
+    other_side,
+    sweep,
+    walk,
+)
 from sightcheck.navigation.household import same_thing
 from sightcheck.navigation.mapping.points import points_of
 from sightcheck.navigation.planners.protocol import Outcome, Proposal
@@ -30,7 +40,7 @@ MOST_SPOTS, MOST_LABELS = 2, 8
 
 class Tools:
     def __init__(self, state: State, executor: Executor) -> None:
-        self.state, self.executor = state, executor
+        self.state, self.executor, self._spots = state, executor, count()
 
     def run(self, proposal: Proposal) -> Acting[Result]:
         target, query = self.state.find(proposal.target), (proposal.query or "").strip()
@@ -60,9 +70,12 @@ class Tools:
             return "done", ""
         name = self._in_doubt(entity)
         if name and self._to_walk(entity) <= NEAR:
-            side = other_side(state, entity, name)
-            outcome = side and (yield from walk(state, self.executor, side, 0.2, lambda: None))
-            entity.one_sided = outcome != "arrived" or entity.spread(name, state.pose.position) < SIDE_DEGREES
+            entity.circled = True
+            if side := other_side(state, entity, name):
+                yield from walk(state, self.executor, side, 0.2, lambda: None)
+        elif entity.vetoes:
+            if side := furthest_side(state, entity):
+                yield from walk(state, self.executor, side, 0.2, lambda: None)
         elif entity.doubtful and not entity.may_be(state.progress.active.landmark or ""):
             yield from examine(state, self.executor, entity, self._news())
         seen = yield from look_at(state, entity)
@@ -78,8 +91,8 @@ class Tools:
 
     def retrieve_memory(self, query: str) -> Result:
         self.state.query = query
-        count = sum(entity.may_be(query) for entity in self.state.entities.values())
-        return ("done", f"{count} known.") if count else ("not_found", "No such object is known.")
+        known = sum(entity.may_be(query) for entity in self.state.entities.values())
+        return ("done", f"{known} known.") if known else ("not_found", "No such object is known.")
 
     def ground_target(self, entity: Entity | None, query: str) -> Acting[Result]:
         state = self.state
@@ -112,7 +125,7 @@ class Tools:
         if not len(points):
             return "not_found", "There is no depth reading at that pixel."
         x, y, z = np.median(points, axis=0).tolist()
-        spot = Spot(f"s{state.views}-{column}-{row}", (x, y, z), state.view, state.step)
+        spot = Spot(f"s{next(self._spots)}", (x, y, z), state.view, state.step)
         state.spots = dict([*state.spots.items(), (spot.id, spot)][-MOST_SPOTS:])
         return "done", f"{spot.id} is {apart(state.pose.position, spot.position):.1f} m away."
 
@@ -177,20 +190,25 @@ class Tools:
         state = self.state
         if state.progress.left:
             return (yield from self._leg(entity, PASS_BY))
-        outcome = yield from self._leg(entity, NEAR)
-        for _ in range(2):  # once more if the first walk shows that the object's edge is elsewhere
+        start, outcome = state.pose.position, (yield from self._leg(entity, NEAR))
+        if outcome == "unreachable" and state.pose.position != start:
+            outcome = yield from self._leg(entity, NEAR)  # that spot was unseen, and proved to be no floor
+        for closer in (False, True):  # once more if the first walk ends short
             if outcome == "arrived":
-                name = self._in_doubt(entity)
-                outcome = yield from self._leg(
-                    entity, SLACK, other_side(state, entity, name) if name else None
-                )
+                name = None if closer else self._in_doubt(entity)
+                side = other_side(state, entity, name) if name else None
+                outcome = yield from self._leg(entity, SLACK, side, STAND_OFF - 0.2 * closer)
             if outcome != "arrived" or self._to_walk(entity) <= SLACK:
                 break
         if outcome == "arrived" and (entity.last_step < state.step - 4 or self._in_doubt(entity)):
             yield from look_at(state, entity)
+        elif outcome == "arrived":
+            yield from face(state, entity.position)
         return "no_progress" if outcome == "arrived" and self._to_walk(entity) > SLACK else outcome
 
-    def _leg(self, entity: Entity, metres: float, side: Point | None = None) -> Acting[Outcome]:
+    def _leg(
+        self, entity: Entity, metres: float, side: Point | None = None, stand_off: float = STAND_OFF
+    ) -> Acting[Outcome]:
         """Walk until so few metres are left, and if `side` is given, until a second side is in view."""
         state, name = self.state, self.state.progress.active.landmark or ""
         sought = entity.may_be(name)
@@ -206,7 +224,7 @@ class Tools:
 
         if outcome := ended():
             return outcome
-        goal = side or state.map.stand_near(entity.points, STAND_OFF)
+        goal = side or state.map.stand_near(entity.points, stand_off)
         return (yield from walk(state, self.executor, goal, 0.2, ended)) if goal else "unreachable"
 
     def _to_walk(self, entity: Entity) -> float:

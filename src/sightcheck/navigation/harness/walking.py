@@ -10,7 +10,7 @@ from sightcheck.navigation.harness.bearings import ahead, degrees_left
 from sightcheck.navigation.harness.entities import SIDE_DEGREES, Entity
 from sightcheck.navigation.harness.state import Acting, State
 from sightcheck.navigation.planners.protocol import Outcome
-from sightcheck.navigation.senses import Action, Command, Point
+from sightcheck.navigation.senses import Action, Command, Point, heading_to
 
 STAND_OFF = 0.65  # metres from an object's surface
 LONGEST_DETOUR = 2.5  # metres, to see a second side
@@ -65,6 +65,15 @@ def other_side(state: State, entity: Entity, name: str) -> Point | None:
     # The walk ends a little short of the spot, hence the margin.
     spots = _standpoints(state, entity, lambda spot: entity.spread(name, spot) >= SIDE_DEGREES + 10)
     return min(spots, key=spots.__getitem__, default=None)
+
+
+def furthest_side(state: State, entity: Entity) -> Point | None:
+    """The spot beside an object whose view differs most from the robot's."""
+    here = heading_to(entity.position, state.pose.position)
+    spots = _standpoints(state, entity, lambda _: True)
+    return max(
+        spots, key=lambda spot: abs(degrees_left(here, heading_to(entity.position, spot))), default=None
+    )
 
 
 def examine(

@@ -39,6 +39,9 @@ class RulePlanner:
         # An instruction's landmark is in the room that the instruction has led to.
         in_room = now.kind == "instruction" and now.walked < LOST and not now.new_room
         target = _best(now, [t for t in fitting if not t.rival and (t.here or not in_room)])
+        more_here = now.unseen_degrees or any(f.here and f.kind == "frontier" for f in now.frontiers)
+        if in_room and more_here and target and _is_behind(now, target):
+            target = None
         may_end = not (last and last.check in ("subgoal", "stop_progress"))
         if may_end and _is_done(now, subgoal, target):
             if not now.subgoals_left:
@@ -55,7 +58,7 @@ class RulePlanner:
         if now.subgoals_left and lost and may_end:
             return Proposal(tool="observe", abandons=subgoal.id, reason=f"No way to {subgoal.text} is seen.")
         if (
-            not open_ones
+            not (open_ones or now.subgoals_left)
             and subgoal.landmark
             and (last_resort := _last_resort(now, subgoal, fitting, in_room))
         ):
@@ -78,10 +81,15 @@ def _best(now: Situation, targets: list[Target]) -> Target | None:
     pursued = now.feedback[-1].target if now.feedback else None
 
     def cost(target: Target) -> float:
-        detour = target.off_course / 45 + 20 * abs(target.floors) if now.kind == "instruction" else 0.0
+        detour = target.off_course / 30 + 20 * abs(target.floors) if now.kind == "instruction" else 0.0
         return (target.distance or 0.0) + detour + 3 * (1 - target.confidence) - 2 * (target.id == pursued)
 
     return min(targets, key=cost, default=None)
+
+
+def _is_behind(now: Situation, target: Target) -> bool:
+    """A route leads on, so its landmark is not one that has been left behind, unless there is no other."""
+    return target.off_course > 135 and (target.distance or 0.0) > 0.5 and now.walked < LOST / 3
 
 
 def _is_done(now: Situation, subgoal: Subgoal, target: Target | None) -> bool:
@@ -123,14 +131,16 @@ def _last_resort(now: Situation, subgoal: Subgoal, fitting: list[Target], in_roo
     room = next((earlier.room for earlier in reversed(before) if not earlier.landmark), None)
     by_landmark = bool(before and before[-1].landmark and before[-1].status == "completed")
     sure = in_room and (by_landmark or room_fit(room, now.room) > 0)
-    if not sure and any(not _failed(now, frontier) for frontier in now.frontiers):
+    # A shadow in a room of no known kind may hide a flight of stairs.
+    hopeful = (f for f in now.frontiers if f.kind != "shadow" or not any(map(rooms_of, f.near)))
+    if not sure and any(not _failed(now, frontier) for frontier in hopeful):
         return None
     passed = [earlier.landmark or "" for earlier in before[-1:]]
     suspects = [t for t in now.objects if (t.here or not sure) and not _failed(now, t)]
     suspects = [t for t in suspects if not any(same_thing(t.label, name) for name in passed)]
     odd = [t for t in suspects if t in fitting] or [t for t in suspects if room_fit(room, [t.label]) < 0]
     doubtful = [t for t in (odd or suspects) if t.doubtful]
-    if doubtful:
+    if doubtful and not any(t in fitting and t.sides > 1 for t in odd):
         return Proposal(tool="observe", target=doubtful[0].id, reason=f"Is it a {subgoal.landmark}?")
     guess = _best(now, odd or (suspects if sure else []))
     if guess and (guess.distance or 0.0) > THERE:
