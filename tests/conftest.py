@@ -535,3 +535,9 @@ def surveyor(chat_server):
     server = chat_server(reply)
     server.before = lambda request: None
     return server
+
+
+@pytest.fixture
+def form_server(chat_server):
+    """Starts a server like `chat_server`'s, whose requests may be forms with pictures."""
+    return lambda reply: chat_server(reply, ImagesHandler)

@@ -14,7 +14,7 @@ from sightcheck.navigation.mapping.walks import in_sight, nearest_beside, walks_
 from sightcheck.navigation.senses import Action, Command, Observation, Point, Pose
 
 MOST_BUMPS = 12
-MOST_RETURNS = 10  # steps that end where the walk has already been
+MOST_RETURNS = 6  # steps that end where the walk has already been
 LOOK_AHEAD = 15  # cells of the route that must have been seen for a step to need no frame
 SAME_FLIGHT = 4.0  # metres
 LONGEST_BLIND = 1.5  # metres
@@ -31,7 +31,7 @@ class MarchingExecutor:
     def start(self, goal: Point, within: float = 0.25) -> None:
         self._goal, self._within = goal, max(within, 0.6 * self.map.robot.step)
         self._to_a_flight = self.map.holds(goal) and self.map.building.is_on_a_flight(goal)
-        self.route, self._stepped_from = None, None
+        self.route, self._stepped_from, self._on_its_flight = None, None, False
         self._bumps = self._returns = self._turns = self._turns_here = 0
         self._been: list[Point] = []
         self._floors = (self.map.floor, self._goal_floor())
@@ -85,10 +85,12 @@ class MarchingExecutor:
         if before is None:
             return
         position, step = observation.pose.position, self.map.robot.step
-        if math.dist(before.position, position) < step / 2:
+        stuck = math.dist(before.position, position) < step / 2
+        if stuck or observation.collided:
+            self._failed.append(before)
+        if stuck:
             self._bumps += observation.collided
             self._returns += not observation.collided
-            self._failed.append(before)
         else:
             self._returns += sum(math.dist(position, place) < step / 2 for place in self._been) >= 2
         self._been.append(position)
@@ -99,9 +101,10 @@ class MarchingExecutor:
         if not self._to_a_flight:
             return self.map.floor_of(self._goal)
         # The height of a point down a flight is a guess, so a robot on that flight goes by its place alone.
-        if self.map.on_stairs and math.dist(self._goal, self.map.pose.position) < SAME_FLIGHT:
-            return self.map.floor
-        return self.map.building.nearest_floor(self._goal[1])
+        self._on_its_flight |= (
+            self.map.on_stairs and math.dist(self._goal, self.map.pose.position) < SAME_FLIGHT
+        )
+        return self.map.floor if self._on_its_flight else self.map.building.nearest_floor(self._goal[1])
 
     def _is_at(self, point: Point, within: float) -> bool:
         here, there = place_of(self.map.pose.position), place_of(point)
@@ -134,7 +137,8 @@ class MarchingExecutor:
     def _follow(self, route: Route) -> bool:
         floor = self.map.building.floor
         start, target = floor.cell(self.map.pose.position), floor.cell(route.target)
-        return bool(floor.passable[target]) and route.update(speeds(floor), floor.corner, start, target)
+        speed = speeds(floor, staying=self._floors[0] == self._floors[1] and not self._to_a_flight)
+        return bool(floor.passable[target]) and route.update(speed, floor.corner, start, target)
 
     def _open_place_near(self, floor: Floor, point: Point) -> Point | None:
         """For a goal that lies on an object or too near a wall."""

@@ -9,23 +9,29 @@ from sightcheck.navigation.senses import Point
 
 # Speeds, where seen and open floor has 1.
 UNSEEN = 0.6
+UNSEEN_TOWARD_STAIRS = 0.2  # what is unseen beside a flight is seldom a way onto it
 TIGHT = 0.4
 SNUG = 0.85
-OFF_THE_FLOOR = 0.1  # a flight ends on another floor, so it is no short cut across this one
+OFF_THE_FLOOR = 0.03  # a flight ends on another floor, so it is no short cut across this one
 SPOILT = 1.5  # cells' worth of cost that a way may gain before it is marched again
+EASED = 3.0  # or lose: where the unseen has turned out open, there may be a short cut
+STRAYED = 2.0  # cells from the way
 
 
-def speeds(floor: Floor) -> np.ndarray:
+def speeds(floor: Floor, staying: bool) -> np.ndarray:
+    """`staying` is for a goal on this floor."""
+
     def make() -> np.ndarray:
         tight = grown(~floor.passable, corners=False)
-        speed = np.where(floor.seen, 1.0, UNSEEN)
+        speed = np.where(floor.seen, 1.0, UNSEEN if staying else UNSEEN_TOWARD_STAIRS)
         speed[grown(tight)] *= SNUG
         speed[tight] *= TIGHT / SNUG
-        speed[floor.leads_off] *= OFF_THE_FLOOR
+        if staying:
+            speed[floor.leads_off] *= OFF_THE_FLOOR
         speed[~floor.passable] = WALL
         return speed
 
-    return floor.derived("speeds", make)
+    return floor.derived(("speeds", staying), make)
 
 
 class Route:
@@ -40,11 +46,12 @@ class Route:
     def update(self, speed: np.ndarray, corner: np.ndarray, start: Cell, target: Cell) -> bool:
         """Whether a way is left. `start` and `target` index `speed`, whose first cell is `corner`."""
         if len(self.way):
-            gaps = np.abs(self.way - corner - start).max(axis=1)
+            gaps = np.hypot(*(self.way - corner - start).T)
             passed = int(gaps.argmin())
             self.way, self._slowness = self.way[passed:], self._slowness[passed:]
-            gained = (1 / speed[tuple((self.way - corner).T)] - self._slowness).clip(0).sum()
-            if gaps[passed] <= 4 and gained <= SPOILT and np.isfinite(self.field.at(*(corner + start))):
+            change = 1 / speed[tuple((self.way - corner).T)] - self._slowness
+            holds = change.clip(0).sum() <= SPOILT and -change.clip(None, 0).sum() <= EASED
+            if holds and gaps[passed] <= STRAYED and np.isfinite(self.field.at(*(corner + start))):
                 return True
         field = march_between(speed, target, start, self.way - corner)
         way = field.descend(start)

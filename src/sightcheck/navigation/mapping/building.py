@@ -55,7 +55,9 @@ class Building:
             if walked and not any(math.dist(at, position) < 1.5 for _, at in self.exits(self.number)):
                 self.crossings.append(Crossing(self.number, number, len(self.track) - 1))
                 stride = math.ceil(1.0 / self.robot.step)
-                self.floors[number].entered_by(np.array(self.track[-2 * stride :][:stride]))
+                behind = np.array(self.track[-2 * stride :][:stride])
+                self.floors[number].ends_at(behind)
+                self.floor.ends_at(2 * np.array(position) - behind)
             self.number = number
             self.floor.tread(last if walked else position, position)
         elif not walked:

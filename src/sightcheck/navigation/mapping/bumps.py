@@ -19,7 +19,8 @@ def note_bump(floor: Floor, before: Pose, after: Pose) -> None:
     inward = lost / length
     contact = here + inward * (robot.radius + CELL * 0.7)
     near = floor.index(cells_of(contact) + disc(2.1 * CELL))
-    if (floor.blocked & ~floor.bumped)[near].any():
+    if (floor.blocked & ~floor.bumped)[near].any():  # a known obstacle reaches further than was seen
+        floor.raise_at(contact, after.position[1] + robot.climb + CELL)
         return
     along = np.arange(-HALF_A_PANE, HALF_A_PANE + 0.01, CELL / 2)[:, None]
     floor.bump(contact + along * np.array([-inward[1], inward[0]]))

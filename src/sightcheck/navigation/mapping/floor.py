@@ -88,10 +88,8 @@ class Floor:
         self.seen[self.index(cells)] = True
         np.fmin.at(self.ground, self.index(scan.steps), scan.step_heights)
         np.maximum.at(self.top, self.index(scan.obstacles), scan.obstacle_heights)
-        # From higher up a flight, what falls away is only the way to this floor.
-        if feet < self.level + 2 * self.robot.climb:
-            drops = self.index(scan.drops)
-            self.drop[drops] |= np.isnan(self.ground[drops])
+        drops = self.index(scan.drops)
+        self.drop[drops] |= np.isnan(self.ground[drops])
         flat = self.index(scan.flat)
         self.ground[flat], self.drop[flat] = feet, False
         self._derived.clear()
@@ -110,8 +108,8 @@ class Floor:
         )
         self._derived.clear()
 
-    def entered_by(self, track: np.ndarray) -> None:
-        """Notes the far half of the flight, which a robot arriving has never seen from this floor."""
+    def ends_at(self, track: np.ndarray) -> None:
+        """Notes the far half of a flight, which may never be seen from this floor."""
         cells = (cells_of(place_of(track))[:, None] + ACROSS_A_FLIGHT).reshape(-1, 2)
         self.cover(cells)
         self._behind[self.index(cells)] = True
@@ -122,6 +120,10 @@ class Floor:
         self._rests[round(height, 1)] += 1
         if self._rests.most_common(1)[0][0] == round(height, 1):
             self.level = height
+
+    def raise_at(self, place: np.ndarray, height: float) -> None:
+        np.maximum.at(self.top, self.index(cells_of(place)), height)
+        self._derived.clear()
 
     def bump(self, places: np.ndarray) -> None:
         cells = cells_of(places)
@@ -153,7 +155,7 @@ class Floor:
     def leads_off(self) -> np.ndarray:
         """Where walking on would take the robot to another floor."""
         far = widened((np.abs(self.ground - self.level) > NEW_FLOOR) & ~self.blocked, 2) & self.flights
-        return self.drop | far | (self._behind & (~self.seen | self.flights))
+        return self.drop | far | (self._behind & ~self._at_level)
 
     @property
     def flights(self) -> np.ndarray:
@@ -161,7 +163,10 @@ class Floor:
 
         def make() -> np.ndarray:
             steps = (np.abs(self.ground - self.level) > OFF_LEVEL) & ~self.blocked
-            level = np.abs(self.ground - self.level) < self.robot.climb
-            return self.drop | (grown(grown(steps)) & ~level)
+            return self.drop | (grown(grown(steps)) & ~self._at_level)
 
         return self.derived("flights", make)
+
+    @property
+    def _at_level(self) -> np.ndarray:
+        return np.abs(self.ground - self.level) < self.robot.climb

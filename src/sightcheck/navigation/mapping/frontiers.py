@@ -16,6 +16,7 @@ SHORTEST_EDGE = 3  # cells
 LONGEST_EDGE = 30
 SMALLEST_POCKET = 40  # cells of unseen: less is a shadow behind furniture
 SMALLEST_DROP = 30
+FEWEST_STEP_CELLS = 20
 FLIGHT_LENGTH = 3.5  # metres from its middle within which a flight is the one already walked
 USUAL_SLOPE = 0.6
 AROUND = np.ones((3, 3), bool)
@@ -37,12 +38,19 @@ def frontiers_on(building: Building, number: int, costs: np.ndarray) -> list[Fro
     for _, at in exits:
         reach, middle = int(FLIGHT_LENGTH / CELL), floor.cell(at)
         walked[tuple(slice(max(side - reach, 0), side + reach) for side in middle)] = True
-    reached = np.isfinite(costs) & ~(walked & grown(floor.flights))
+    reached = np.isfinite(costs) & ~(walked & grown(floor.flights | floor.leads_off))
     drops = list(_pieces(floor.drop & np.isfinite(costs), SMALLEST_DROP))
     in_a_drop = np.zeros(costs.shape, bool)
     for cells in drops:
         in_a_drop[tuple(cells.T)] = True
-    found = list(_edges(floor, number, costs, reached & ~widened(in_a_drop, 3)))
+    # The edges of a drop have no known height, and the drop itself is offered below.
+    reached &= ~(widened(in_a_drop, 3) | widened(in_a_drop, 8) & np.isnan(floor.ground))
+    areas, _ = ndimage.label(reached, AROUND)
+    this_side = np.isin(areas, areas[floor.trodden & reached]) if drops else reached
+    found = list(_edges(floor, number, costs, this_side))
+    for frontier in _tops(floor, number, costs, reached & ~walked):
+        if not any(other.stairs and math.dist(other.point, frontier.point) < 2.0 for other in found):
+            found.append(frontier)
     ways_down = [at for way, at in exits if number - 1 in (way.left, way.entered)]
     for frontier in (_far_end(building, number, costs, cells) for cells in drops):
         if all(math.dist(frontier.point[::2], at[::2]) > FLIGHT_LENGTH for at in ways_down):
@@ -81,6 +89,19 @@ def _split(cells: np.ndarray) -> list[np.ndarray]:
         return [cells]
     in_order = cells[np.argsort(cells[:, np.ptp(cells, axis=0).argmax()], kind="stable")]
     return [piece for half in np.array_split(in_order, 2) for piece in _split(half)]
+
+
+def _tops(floor: Floor, number: int, costs: np.ndarray, reached: np.ndarray) -> Iterator[Frontier]:
+    """The highest step of each flight not yet climbed. From close by, the steps above can look like a bed."""
+    raised = reached & (floor.ground > floor.level + floor.robot.climb / 2)
+    for cells in _pieces(grown(raised), FEWEST_STEP_CELLS):
+        cells = cells[raised[tuple(cells.T)]]
+        heights = floor.ground[tuple(cells.T)]
+        highest = cells[heights >= heights.max() - floor.robot.climb / 2]
+        top = tuple(highest[np.linalg.norm(highest - highest.mean(axis=0), axis=1).argmin()])
+        if not floor.trodden[tuple(highest.T)].any():
+            foot, point = floor.point(tuple(cells[costs[tuple(cells.T)].argmin()])), floor.point(top)
+            yield Frontier(point, float(costs[top]), 1.0, number, True, heading_to(foot, point))
 
 
 def _far_end(building: Building, number: int, costs: np.ndarray, drop: np.ndarray) -> Frontier:

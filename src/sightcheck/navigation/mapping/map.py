@@ -127,12 +127,19 @@ class Map:
         floor = self.building.floors[number]
         if optimistic:
             floor.cover(cells_of(np.array([[x, z]])))
-        walks = walks_on(self.building, number, optimistic)
-        if not walks or not (
-            found := nearest_beside(floor, walks.costs, place_of(points), within, closeness)
-        ):
-            return None
-        return floor, found[0], float(walks.costs[found[0]]), found[1]
+
+        def search(optimistic: bool, over_barriers: bool) -> tuple[Floor, Cell, float, float] | None:
+            walks = walks_on(self.building, number, optimistic)
+            found = walks and nearest_beside(
+                floor, walks.costs, place_of(points), within, closeness, over_barriers
+            )
+            return (floor, found[0], float(walks.costs[found[0]]), found[1]) if walks and found else None
+
+        if found := search(optimistic, over_barriers=False):
+            return found
+        # Across a half wall is near enough only if no way may lead round it.
+        across = search(optimistic, over_barriers=True)
+        return None if across and not optimistic and search(True, over_barriers=False) else across
 
     def _check(self, pose: Pose) -> None:
         if not all(abs(value) < FURTHEST_START for value in (*pose.position, pose.heading)):

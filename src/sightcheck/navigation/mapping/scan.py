@@ -9,7 +9,8 @@ from sightcheck.navigation.mapping.points import from_world, thinned, to_world
 from sightcheck.navigation.senses import Pose, Robot
 
 STEEPEST = 0.9  # rise over run: 42 degrees
-FLIGHT_RISE = 0.45  # steps that begin below the frame must rise this much, or they may be a bed
+# Steps that begin below the frame must rise this much and this high, or they may be a bed with a pillow.
+FLIGHT_RISE, FLIGHT_HEIGHT = 0.3, 0.8
 FLOOR_REACH = 2.3  # a floor's map holds ground up to this far above and below its level
 NOISE = 0.03
 LONGEST_VIEW = 10.0
@@ -51,9 +52,11 @@ def scan(frame: np.ndarray, pose: Pose, robot: Robot, level: float, on_stairs: b
     steps = ground & on_this_floor & (on_stairs | (np.abs(heights) > 2 * NOISE))
     right = depth * across
     clear, flat, drops = _floor_cells(pose, robot, depth, across, up, heights, view)
+    if on_stairs:  # the feet are level with no floor, and all that lies below them would be a drop
+        flat = drops = flat[:0]
     return Scan(
         clear,
-        flat[:0] if on_stairs else flat,
+        flat,
         drops,
         cells_of(to_world(pose, depth[steps], right[steps])),
         heights[steps] + feet,
@@ -75,7 +78,12 @@ def _ground(
     walked = np.logical_and.accumulate((depth > 0) & (above_slope - lowest <= robot.climb + NOISE), axis=0)
     last = np.where(walked, above_slope, np.inf).argmin(axis=0)
     base = heights[last, np.arange(len(across))]
-    trusted = walked[0] & (on_stairs | (heights[0] <= robot.climb) | (base - heights[0] >= FLIGHT_RISE))
+    raised = walked[0] & (heights[0] > robot.climb)
+    # A column that meets a flight's side after one tread borrows the proof of its neighbours.
+    rising = walked[0] & (base - heights[0] >= FLIGHT_RISE) & (base >= FLIGHT_HEIGHT)
+    surfaces = np.cumsum(~raised | (np.abs(np.diff(heights[0], prepend=0)) > robot.climb + NOISE))
+    proven = np.isin(surfaces, surfaces[rising | np.append(rising[1:], False)])
+    trusted = walked[0] & (on_stairs | ~raised | proven)
     return trusted & (np.arange(len(depth))[:, None] <= last), np.where(trusted, base, 0)
 
 

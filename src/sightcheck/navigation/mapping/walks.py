@@ -13,6 +13,7 @@ from sightcheck.navigation.mapping.marching import WALL, march
 from sightcheck.navigation.senses import Point
 
 OVER_A_DROP = 0.2  # the speed: a drop may be stairs, but no short cut
+BARRIER_GAP = 0.1
 SIGHT_LINES_AT_ONCE = 64
 
 
@@ -51,19 +52,33 @@ def _costs_from(floor: Floor, source: Point, optimistic: bool) -> np.ndarray:
     return floor.derived(("costs", cell, optimistic), make)
 
 
-def in_sight(floor: Floor, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """For pairs of places, whether no wall lies between. An end may be on a surface."""
+def in_sight(floor: Floor, starts: np.ndarray, ends: np.ndarray, over_barriers: bool = True) -> np.ndarray:
+    """For pairs of places, whether no wall lies between. An end may be on a surface.
+
+    A barrier is something low with a gap behind it, so it is no part of what the end stands on.
+    """
     lengths = np.linalg.norm(ends - starts, axis=1)
     longest = min(lengths.max(), math.hypot(*floor.seen.shape) * CELL)
     along = np.arange(0, longest + CELL, CELL / 3)
     fractions = along / np.maximum(lengths, 1e-6)[:, None]
     cells = cells_of(starts[:, None] + fractions[..., None] * (ends - starts)[:, None])
     between = (along < lengths[:, None] - CELL) & (cells != cells_of(ends)[:, None]).any(axis=2)
-    return ~(floor.walls[floor.index(cells)] & between).any(axis=1)
+    line = floor.index(cells)
+    clear = ~(floor.walls[line] & between).any(axis=1)
+    if over_barriers:
+        return clear
+    blocked = floor.blocked[line] & between
+    gaps = np.logical_or.accumulate(blocked, axis=1) & between & ~blocked
+    return clear & (gaps.sum(axis=1) * CELL / 3 < BARRIER_GAP)
 
 
 def nearest_beside(
-    floor: Floor, costs: np.ndarray, places: np.ndarray, within: float, closeness: float = 0.0
+    floor: Floor,
+    costs: np.ndarray,
+    places: np.ndarray,
+    within: float,
+    closeness: float = 0.0,
+    over_barriers: bool = True,
 ) -> tuple[Cell, float] | None:
     """The cheapest cell that has one of the places in sight and near enough, and its gap to that place.
 
@@ -80,7 +95,7 @@ def nearest_beside(
     near = near[np.argsort(costs[tuple(cells[near].T)] + closeness * gaps[near], kind="stable")]
     for first in range(0, len(near), SIGHT_LINES_AT_ONCE):
         batch = near[first : first + SIGHT_LINES_AT_ONCE]
-        if (sighted := in_sight(floor, middles[batch], places[nearest[batch]])).any():
+        if (sighted := in_sight(floor, middles[batch], places[nearest[batch]], over_barriers)).any():
             best = batch[sighted.argmax()]
             return (int(cells[best, 0]), int(cells[best, 1])), float(gaps[best])
     return None
