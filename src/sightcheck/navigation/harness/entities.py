@@ -13,6 +13,7 @@ from sightcheck.navigation.senses import Detection, Point, heading_to
 MERGE_DISTANCE = 1.0  # between the middles of two sightings with one label
 SAME_SURFACE = 0.15  # metres; this near, even another label is the same object
 SIDE_DEGREES = 45  # views this far apart are from different sides
+NEARLY_ALL = 0.95
 GRAIN = 0.12  # a surface keeps one point in a cube of this size
 
 
@@ -83,7 +84,7 @@ class Entity:
         return 1 + int(self.spread(name) // SIDE_DEGREES) if self.viewpoints(name) else 0
 
     def rival(self, name: str) -> str | None:
-        """Another label, borne over a wider arc, or from most viewpoints where there is no second side."""
+        """Another label, borne over a wider arc, or borne at all where there is no second side."""
         others = [alias for alias in self.aliases if not same_thing(alias, name)]
         if not others:
             return None
@@ -95,9 +96,9 @@ class Entity:
         return bool(self.viewpoints(name)) and self.rival(name) is None
 
     def confirmed(self, name: str) -> bool:
-        """By a second side, or where none can be reached, by most views."""
+        """By a second side, or where none can be reached, by nearly all views."""
         agreeing, views = len(self.viewpoints(name)), sum(map(len, self.aliases.values()))
-        return self.sides(name) > 1 or (self.circled and agreeing > views / 2)
+        return self.sides(name) > 1 or (self.circled and agreeing >= NEARLY_ALL * views)
 
     def confidence(self, name: str) -> float:
         """The best score under this name, times the share of viewpoints that agree."""

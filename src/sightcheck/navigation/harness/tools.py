@@ -190,9 +190,9 @@ class Tools:
         state = self.state
         if state.progress.left:
             return (yield from self._leg(entity, PASS_BY))
-        start, outcome = state.pose.position, (yield from self._leg(entity, NEAR))
-        if outcome == "unreachable" and state.pose.position != start:
-            outcome = yield from self._leg(entity, NEAR)  # that spot was unseen, and proved to be no floor
+        outcome = yield from self._leg(entity, NEAR)
+        if outcome == "unreachable":  # only a sliver may have been seen, with no known floor beside it
+            outcome = yield from self._leg(entity, NEAR, stand_off=NEAR)
         for closer in (False, True):  # once more if the first walk ends short
             if outcome == "arrived":
                 name = None if closer else self._in_doubt(entity)
