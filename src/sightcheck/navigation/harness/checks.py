@@ -12,7 +12,7 @@ FRESH_STEPS = 60  # of the view that a walk rests on
 FRESH_STEPS_TO_STOP = 20
 PASSING = 2.5  # metres on foot within which a landmark counts as reached
 LEAST_WALK = 1.0  # metres, for a subgoal that names nothing
-LOST = 10.0  # metres after which a subgoal may be given up as blocked
+LOST = 15.0  # metres after which a subgoal may be given up as blocked
 MOST_QUERY_CHARACTERS = 100
 
 

@@ -191,13 +191,13 @@ class Tools:
         if state.progress.left:
             return (yield from self._leg(entity, PASS_BY))
         outcome = yield from self._leg(entity, NEAR)
-        if outcome == "unreachable":  # only a sliver may have been seen, with no known floor beside it
-            outcome = yield from self._leg(entity, NEAR, stand_off=NEAR)
         for closer in (False, True):  # once more if the first walk ends short
             if outcome == "arrived":
                 name = None if closer else self._in_doubt(entity)
                 side = other_side(state, entity, name) if name else None
                 outcome = yield from self._leg(entity, SLACK, side, STAND_OFF - 0.2 * closer)
+                if side and outcome != "interrupted":
+                    outcome = "arrived"  # a side that cannot be reached leaves the direct way
             if outcome != "arrived" or self._to_walk(entity) <= SLACK:
                 break
         if outcome == "arrived" and (entity.last_step < state.step - 4 or self._in_doubt(entity)):

@@ -38,10 +38,10 @@ def look_at(state: State, entity: Entity) -> Acting[bool]:
     began = state.views
     yield from face(state, entity.position)
     for turn in (None, Action.LEFT, Action.RIGHT, Action.RIGHT):
-        if state.views > began and entity.last_view == state.view:
-            return True
+        if seen := state.views > began and entity.last_view == state.view:
+            break
         yield from state.act(turn, closely=True)
-    seen = entity.last_view == state.view
+    seen = seen or entity.last_view == state.view
     yield from face(state, entity.position)
     return seen
 
@@ -103,7 +103,8 @@ def _standpoints(state: State, entity: Entity, useful: Callable[[Point], bool]) 
     for heading in np.linspace(0, math.tau, STANDPOINTS, endpoint=False).tolist():
         extents = (entity.points - middle) @ ahead((0, 0, 0), heading, 1)
         spot = ahead(middle, heading, float(extents.max()) + STAND_OFF)
-        if useful(spot) and state.rooms.of(spot, entity.floor) == room:
+        fits = useful(spot) and state.rooms.of(spot, entity.floor) == room
+        if fits and state.map.stand_near(np.array([spot]), 0.15):
             spots[spot] = state.map.distance(spot, within=0.1)
     longest = state.map.distance(entity.points, within=STAND_OFF) + LONGEST_DETOUR
     return {spot: metres for spot, metres in spots.items() if metres < longest}
