@@ -11,10 +11,11 @@ import urllib3
 from PIL import Image
 
 from sightcheck.core.errors import InputError, SampleError
+from sightcheck.core.privacy import is_plain_address
 from sightcheck.models.connection import Connection, ReplyTooLong
 from sightcheck.navigation.senses import Robot
 
-KEY_VARIABLE = "SIGHTCHECK_NAVDP_KEY"
+KEY_VARIABLE = "SIGHTCHECK_NAVDP_API_KEY"
 DEPTH_UNITS = 10_000  # a metre, in a 16-bit picture
 STOP_THRESHOLD = -3.0  # when the critic scores every trajectory lower, the server answers with a turn
 MOST_REPLY_BYTES = 4_000_000
@@ -23,8 +24,8 @@ TIMEOUT = 120.0  # the first reset loads the model
 
 class NavDPClient:
     def __init__(self, url: str) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise InputError(f"The NavDP address must begin with http:// or https://, and {url!r} does not.")
+        if not is_plain_address(url):
+            raise InputError("The NavDP address must be like http://HOST:8888, with no password or query.")
         self._connection = Connection(url.rstrip("/"), KEY_VARIABLE, at_once=1, timeout=TIMEOUT)
 
     def reset(self, robot: Robot, width: int, height: int) -> None:

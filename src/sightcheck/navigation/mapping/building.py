@@ -80,10 +80,12 @@ class Building:
         return next(past, (x, y, z))
 
     def is_on_a_flight(self, point: Point) -> bool:
+        if abs(self.floors[self.nearest_floor(point[1])].level - point[1]) < 0.1:
+            return False
         for floor in self.floors.values():
             cell = floor.cell(point)
             near = tuple(slice(max(middle - 1, 0), middle + 2) for middle in cell)
-            if floor.drop[near].any() and floor.level - 2 * STOREY < point[1] < floor.level:
+            if floor.drop[near].sum() >= 3 and floor.level - 2 * STOREY < point[1] < floor.level:
                 return True
             if grown(floor.flights[near]).any() and abs(floor.height(cell) - point[1]) < 0.4:
                 return True
