@@ -14,7 +14,7 @@ from sightcheck.verifier.guard import Guard
 
 REACH = 0.9  # metres from an object's surface; Habitat's view points lie within 1 m
 MOST_VETOES = 2
-SLACK = 0.05  # metres left to walk, which is less than a cell of the map
+SLACK = 0.12  # metres left to walk: one cell, since the map may hold the robot's own to be too tight
 
 
 def gate(

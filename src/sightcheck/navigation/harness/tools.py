@@ -195,7 +195,7 @@ class Tools:
             if outcome == "arrived":
                 name = None if closer else self._in_doubt(entity)
                 side = other_side(state, entity, name) if name else None
-                outcome = yield from self._leg(entity, SLACK, side, STAND_OFF - 0.2 * closer)
+                outcome = yield from self._leg(entity, 0.0, side, STAND_OFF - 0.2 * closer)
                 if side and outcome != "interrupted":
                     outcome = "arrived"  # a side that cannot be reached leaves the direct way
             if outcome != "arrived" or self._to_walk(entity) <= SLACK:
