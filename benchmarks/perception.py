@@ -65,7 +65,7 @@ def detector_rows(
         found, right = [], []
         for name, (_, marks) in photos.items():
             detections = choose(*raw[name], asked, threshold)
-            fits = np.array([[_fits(one, mark) for mark in marks] for one in detections]).reshape(
+            fits: Any = np.array([[_fits(one, mark) for mark in marks] for one in detections]).reshape(
                 -1, len(marks)
             )
             large = [mark["box"].area >= LEAST_AREA for mark in marks]

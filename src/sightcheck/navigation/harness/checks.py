@@ -130,8 +130,9 @@ def _past_failures(state: State, proposal: Proposal) -> Ruling | None:
     position = state.position_of(proposal.target)
     if proposal.tool not in ("navigate_to", "backtrack") or not proposal.target or not position:
         return None
-    failure = state.reflection.bar(proposal.target, position, state.step)
-    return failure and refuse("past_failure", f"This goal failed at step {failure.step}: {failure.kind}.")
+    if failure := state.reflection.bar(proposal.target, position, state.step):
+        return refuse("past_failure", f"This goal failed at step {failure.step}: {failure.kind}.")
+    return None
 
 
 def _reachability(state: State, proposal: Proposal) -> Ruling | None:

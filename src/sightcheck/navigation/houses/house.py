@@ -46,7 +46,7 @@ class House:
     def write(self, path: Path) -> None:
         """A GLB file, and its objects' labels beside it."""
         with atomic_file(path) as draft:
-            draft.write_bytes(trimesh.exchange.gltf.export_glb(trimesh.Scene(self._meshes())))
+            draft.write_bytes(trimesh.exchange.gltf.export_glb(trimesh.Scene({**self._meshes()})))
         labels = [{"name": name, "label": piece.label} for name, piece in self.named.items()]
         write_json(path.with_suffix(".objects.json"), labels)
 
@@ -66,7 +66,8 @@ class House:
 
 
 def _mesh(solids: Iterable[Solid], alpha: int = OPAQUE) -> trimesh.Trimesh:
-    vertices, faces, colours = [], [], []
+    vertices, faces = [], []
+    colours: list[tuple[int, ...]] = []
     for solid in solids:
         faces.append(solid.faces + len(colours))
         vertices.append(solid.vertices)

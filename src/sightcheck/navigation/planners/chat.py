@@ -93,7 +93,9 @@ class ChatPlanner:
 
     def propose(self, context: Context) -> Proposal:
         """The text that all turns share comes first, where a prefix cache can reuse it."""
-        view = [] if context.picture is None else ["The current view:", Image.fromarray(context.picture)]
+        view: list[str | Image.Image] = []
+        if context.picture is not None:
+            view = ["The current view:", Image.fromarray(context.picture)]
         situation = f"\nThe situation: {context.situation.model_dump_json(exclude_defaults=True)}"
         schema = proposal_schema(context.situation, reasoned=not self._small)
         return read_proposal(
@@ -109,4 +111,4 @@ def open_planner(name: str | None = None, url: str | None = None) -> Planner | N
     size = SMALL_PICTURE_SIZE if name and is_small(name) else PICTURE_SIZE
     # A robot never sees the same frame twice, so a cache on disk would only grow.
     model = open_planning_model(name, url, picture_size=size, disk_cache=False)
-    return model and ChatPlanner(model, THOUGHT_TOKENS if url else 0)
+    return ChatPlanner(model, THOUGHT_TOKENS if url else 0) if model else None

@@ -1,6 +1,7 @@
 """The colours of a scene's triangles: textures, materials and vertex colours."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -11,6 +12,11 @@ from trimesh.visual.material import PBRMaterial
 GLASS_ALPHA = 128
 
 
+def _visual(mesh: Trimesh) -> Any:
+    """Its class, and so its fields, depend on whether the mesh has a material."""
+    return mesh.visual
+
+
 def _material(mesh: Trimesh) -> PBRMaterial | None:
     material = getattr(mesh.visual, "material", None)
     return material if material is None or isinstance(material, PBRMaterial) else material.to_pbr()
@@ -18,7 +24,7 @@ def _material(mesh: Trimesh) -> PBRMaterial | None:
 
 def corner_colours(mesh: Trimesh) -> np.ndarray:
     """RGBA bytes, faces x 3 x 4. A texture multiplies them."""
-    visual, shape = mesh.visual, (len(mesh.faces), 3, 4)
+    visual, shape = _visual(mesh), (len(mesh.faces), 3, 4)
     if material := _material(mesh):
         factor = material.baseColorFactor
         colour = np.full(4, 255, np.uint8) if factor is None else np.array(factor)
@@ -34,7 +40,7 @@ def corner_colours(mesh: Trimesh) -> np.ndarray:
 
 def _texture(mesh: Trimesh) -> Image.Image | None:
     material = _material(mesh)
-    return material.baseColorTexture if material and mesh.visual.uv is not None else None
+    return material.baseColorTexture if material and _visual(mesh).uv is not None else None
 
 
 class Paint:
@@ -49,7 +55,7 @@ class Paint:
                 sheets[id(texture)] = (sum(map(len, texels)), *texture.size)
                 texels.append(np.asarray(texture.convert("RGB"))[::-1].reshape(-1, 3))
             count = len(mesh.faces)
-            places.append(np.zeros((count, 3, 2)) if texture is None else mesh.visual.uv[mesh.faces])
+            places.append(np.zeros((count, 3, 2)) if texture is None else _visual(mesh).uv[mesh.faces])
             sheet_of_face.append(np.broadcast_to(sheets[id(texture)], (count, 3)))
         self._texels = np.concatenate(texels)
         self._sheets = np.concatenate(sheet_of_face)[faces]

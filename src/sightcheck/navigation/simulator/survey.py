@@ -75,7 +75,9 @@ def _cut_at_walls(
     for way, (x, z) in enumerate(AROUND):
         # Diagonal rays are there to find the legs of furniture, so the lowest is enough.
         for height in heights[:1] if way % 2 else heights:
-            hits = caster.cast(feet + np.float32([0, height, 0]), np.array([x, 0, z]) * CELL, limit=1)
+            hits = caster.cast(
+                feet + np.array([0, height, 0], np.float32), np.array([x, 0, z]) * CELL, limit=1
+            )
             own = doubtful[hits.face >= 0]
             gaps[own] = np.minimum(gaps[own], hits.distance[hits.face >= 0] * STRIDES[way])
             other = links[own, way]
