@@ -1,6 +1,7 @@
 """The agent on the real simulator, in a flat of two rooms."""
 
 import math
+import re
 from dataclasses import replace
 from itertools import cycle
 
@@ -14,7 +15,7 @@ from sightcheck.navigation.houses.house import House
 from sightcheck.navigation.houses.parts import Door, Furniture, Room
 from sightcheck.navigation.planners.protocol import Proposal, UnreadableProposal
 from sightcheck.navigation.planners.rules import RulePlanner
-from sightcheck.navigation.senses import Action, Pose, Robot, Task
+from sightcheck.navigation.senses import Action, Command, Pose, Robot, Task
 from sightcheck.navigation.simulator.labels import Noise
 from sightcheck.navigation.simulator.simulator import Simulator
 from sightcheck.navigation.trace import read_trace
@@ -122,25 +123,26 @@ def test_a_measured_spot_can_be_walked_to_and_back_from(flat):
 
 
 def test_the_context_is_no_larger_at_step_500_than_at_step_50():
-    """A furnished hall fills every list by step 50, and then the graph goes on growing."""
+    """A furnished hall and three refused stops fill every list by step 50; the graph goes on growing."""
     labels = cycle(["plant", "chair", "lamp"])
-    furniture = [Furniture(next(labels), x + 0.5, z) for x in range(0, 45, 2) for z in (0.4, 2.6)]
-    hall = House((Room("hall", 0, 0, 45, 3),), furniture=tuple(furniture)).scene()
-    planner, task = Says(), Task("object", "bed", 500)
-    robot = Robot(step=0.1)
-    simulator = Simulator(hall, robot, labels=TRUTH, depth_size=(32, 24))
-    with Agent(task, robot, planner=planner) as agent:
-        drive(agent, simulator, Pose((1, 0, 1.5), 0), 500)
+    furniture = [Furniture(next(labels), x + 0.5, z) for x in range(0, 30, 2) for z in (0.4, 2.6)]
+    hall = House((Room("hall", 0, 0, 30, 3),), furniture=tuple(furniture)).scene()
+    planner = Says(*[{"tool": "observe_panorama"}] * 2, *[{"tool": "request_stop"}] * 3)
+    task = Task("object", "bed", 500)
+    simulator = Simulator(hall, labels=TRUTH, depth_size=(32, 24))
+    with Agent(task, Robot(), planner=planner) as agent:
+        drive(agent, simulator, Pose((1, 0, 1.5), START.heading), 500)
     early = [s for s in planner.situations if s.steps_left >= 450]
     late = [s for s in planner.situations if s.steps_left <= 50]
-    assert late and len(agent.trace.objects) > 30
+    assert late and len(agent.trace.objects) > 20
+    for name in ("subgoals", "room", "objects", "places", "panoramas", "feedback", "failures"):
+        assert max(len(getattr(s, name)) for s in late) <= max(len(getattr(s, name)) for s in early), name
 
-    def entries(situation):
-        return sum(len(value) for _, value in situation if isinstance(value, list))
+    def size(situation):
+        """Ids and distances gain digits, so a number counts as one character."""
+        return len(re.sub(r"-?[\d.]+", "0", situation.model_dump_json()))
 
-    assert max(map(entries, late)) <= max(map(entries, early))
-    # Ids and distances gain digits.
-    assert max(len(s.model_dump_json()) for s in late) <= 1.05 * max(len(s.model_dump_json()) for s in early)
+    assert max(map(size, late)) <= max(map(size, early))
 
 
 def test_a_verifier_can_veto_a_stop(flat):
@@ -167,6 +169,28 @@ def test_a_trace_can_be_read_while_it_is_written_and_changes_no_action(flat, tmp
         (tmp_path / each.picture).exists() for each in [*trace.floors, *(t.frame for t in trace.turns)]
     )
     assert walk == run(flat)[1]
+
+
+def test_a_detector_runs_on_few_frames_and_outlines_only_when_asked(flat):
+    class Oracle:
+        frames = outlines = 0
+
+        def detect(self, colour, phrases):
+            self.frames += 1
+            labelled = Simulator(flat, labels=TRUTH)
+            labelled.reset(simulator.step(Command(None)).pose)
+            seen = labelled.step(Command(None, depth=True)).detections
+            return [replace(each, mask=None) for each in seen if each.label in phrases]
+
+        def outline(self, colour, detection):
+            self.outlines += 1
+            return detection
+
+    simulator, detector = Simulator(flat, colour_size=(64, 48)), Oracle()
+    agent = Agent(BED, Robot(), detector=detector, planner=Says({"tool": "ground_target", "query": "plant"}))
+    walk = drive(agent, simulator, START)
+    assert beside_the_bed(flat, walk)
+    assert detector.outlines == 1 and detector.frames < len(walk.actions) / 2
 
 
 def test_frames_with_no_labels_need_a_detector(flat):

@@ -14,7 +14,14 @@ from sightcheck.navigation.harness.state import Acting, State
 from sightcheck.navigation.harness.stop_gate import gate
 from sightcheck.navigation.harness.tools import Tools
 from sightcheck.navigation.perception import Detector
-from sightcheck.navigation.planners.protocol import Context, Feedback, Planner, Ruling, UnreadableProposal
+from sightcheck.navigation.planners.protocol import (
+    Context,
+    Feedback,
+    Planner,
+    Ruling,
+    Subgoal,
+    UnreadableProposal,
+)
 from sightcheck.navigation.planners.rules import RulePlanner
 from sightcheck.navigation.recording import Recorder
 from sightcheck.navigation.senses import Action, Command, Observation, Robot, Task
@@ -98,7 +105,8 @@ class Agent:
 
     def _episode(self, first: Observation) -> Acting[Status]:
         task, robot, layers = self.trace.task, self.trace.robot, self.trace.layers
-        state = self._state = State(task, robot, self._planner.decompose(task), first, layers, self._detector)
+        subgoals = self._planner.decompose(task) or [Subgoal(text=task.text)]
+        state = self._state = State(task, robot, subgoals, first, layers, self._detector)
         tools = Tools(state, open_executor(state.map, self._navdp_url))
         self._recorder.begin(state)
         yield from state.act(None)

@@ -1,22 +1,21 @@
 """Seven of the eight tools; request_stop is the stop gate. Each runs only once its proposal has passed."""
 
 import math
-from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 import numpy as np
 
 from sightcheck.core.regions import Box
 from sightcheck.navigation.executors.protocol import Executor
-from sightcheck.navigation.harness.bearings import ahead, apart
-from sightcheck.navigation.harness.entities import SIDE_DEGREES, Entity
-from sightcheck.navigation.harness.goals import SAME_FRONTIER, Spot
+from sightcheck.navigation.harness.bearings import apart
+from sightcheck.navigation.harness.entities import Entity
+from sightcheck.navigation.harness.goals import Spot
+from sightcheck.navigation.harness.going import NEAR, approach, explore, in_doubt, news_of, to_walk
 from sightcheck.navigation.harness.state import Acting, State
-from sightcheck.navigation.harness.stop_gate import REACH, SLACK
 from sightcheck.navigation.harness.walking import (
     STAND_OFF,
     examine,
-    face,
     furthest_side,
     look_at,
     other_side,
@@ -30,10 +29,6 @@ from sightcheck.navigation.senses import Detection, Point
 
 Result = tuple[Outcome, str]
 
-NEAR = 2.0  # metres left to walk, from which an object's shape is known well enough to choose a side
-PASS_BY = 1.4  # metres left to walk, at which a landmark on the way is reached
-RECHECK_METRES = 0.7  # between looks at whether a frontier is still one
-OPENING = 2.0  # square metres that are unseen to one side, as through a door that is passed
 PATCH = 5  # pixels across, for query_depth
 MOST_SPOTS, MOST_LABELS = 2, 8
 
@@ -68,8 +63,8 @@ class Tools:
         if entity is None:
             yield from state.act(None, closely=True)
             return "done", ""
-        name = self._in_doubt(entity)
-        if name and self._to_walk(entity) <= NEAR:
+        name = in_doubt(state, entity)
+        if name and to_walk(state, entity) <= NEAR:
             entity.circled = True
             if side := other_side(state, entity, name):
                 yield from walk(state, self.executor, side, 0.2, lambda: None)
@@ -77,13 +72,13 @@ class Tools:
             if side := furthest_side(state, entity):
                 yield from walk(state, self.executor, side, 0.2, lambda: None)
         elif entity.doubtful and not entity.may_be(state.progress.active.landmark or ""):
-            yield from examine(state, self.executor, entity, self._news())
+            yield from examine(state, self.executor, entity, news_of(state))
         seen = yield from look_at(state, entity)
         return ("done", "") if seen else ("not_found", f"{entity.id} is not seen.")
 
     def observe_panorama(self) -> Acting[Result]:
         state, began = self.state, self.state.step
-        yield from sweep(state, self._news())
+        yield from sweep(state, news_of(state))
         labels = sorted({entity.label for entity in state.entities.values() if entity.last_step >= began})
         if state.layers.memory:
             state.working.panoramas.append(labels[:MOST_LABELS])
@@ -96,8 +91,8 @@ class Tools:
 
     def ground_target(self, entity: Entity | None, query: str) -> Acting[Result]:
         state = self.state
-        if entity:
-            yield from look_at(state, entity)
+        if entity and not (yield from look_at(state, entity)):
+            return "not_found", f"{entity.id} is not seen."
         name = query or (entity.label if entity else "")
         detections = state.detections
         if state.detector:
@@ -108,8 +103,8 @@ class Tools:
             best = [detection for detection in detections if same_thing(detection.label, name)][:1]
             detections = [state.detector.outline(state.observation.colour, each) for each in best]
         found = state.perceive([detection for detection in detections if same_thing(detection.label, name)])
-        if not found or (entity and entity not in found):
-            return "not_found", f"No {name} is seen there."
+        if entity is None and not found:
+            return "not_found", f"No {name} is in view."
         state.query = name
         return "done", f"It is {(entity or found[0]).id}."
 
@@ -132,12 +127,12 @@ class Tools:
     def navigate_to(self, id: str) -> Acting[Result]:
         state, target, start = self.state, self.state.find(id), self.state.pose.position
         if isinstance(target, Entity):
-            outcome = yield from self._approach(target)
+            outcome = yield from approach(state, self.executor, target)
         elif target is None:
-            outcome = yield from self._explore(id)
+            outcome = yield from explore(state, self.executor, id)
         else:
             goal = state.map.stand_near(np.array([target.position]), STAND_OFF) or target.position
-            outcome = yield from walk(state, self.executor, goal, state.robot.step, self._news())
+            outcome = yield from walk(state, self.executor, goal, state.robot.step, news_of(state))
         if state.pose.position != start:
             state.last_walk_from = start
         return outcome, ""
@@ -145,13 +140,15 @@ class Tools:
     def backtrack(self, id: str | None) -> Acting[Result]:
         state, target, start = self.state, self.state.find(id), self.state.pose.position
         goal: Point | None = target.position if target else state.last_walk_from
-        ended: Callable[[], Outcome | None] = self._news()
+        news, began = news_of(state), state.step
         if isinstance(target, Entity):
             seen_from = [point for viewpoints in target.aliases.values() for point in viewpoints]
-            goal, began = min(seen_from, key=lambda point: math.dist(point, target.position)), state.step
+            goal = min(seen_from, key=partial(math.dist, target.position))
 
-            def ended() -> Outcome | None:
+        def ended() -> Outcome | None:
+            if isinstance(target, Entity):
                 return "arrived" if target.last_step > began else None
+            return news()
 
         assert goal
         outcome = yield from walk(state, self.executor, goal, state.robot.step, ended)
@@ -159,89 +156,3 @@ class Tools:
         if isinstance(target, Entity) and outcome == "arrived" and target.last_view != state.view:
             return (yield from self.observe(target))
         return outcome, ""
-
-    def _explore(self, id: str) -> Acting[Outcome]:
-        state, frontier, news = self.state, self.state.frontiers.current[id], self._news()
-        checked, entry = state.pose.position, state.entry
-
-        def ended() -> Outcome | None:
-            nonlocal checked
-            if news() or (
-                state.entry is not entry and apart(state.entry.position, state.pose.position) > 0.2
-            ):
-                return "interrupted"
-            if apart(checked, state.pose.position) < RECHECK_METRES:
-                return None
-            checked = state.pose.position
-            aside = (state.map.unseen(state.pose.heading + side * math.pi / 2) for side in (-1, 1))
-            if not state.map.on_stairs and max(aside) >= OPENING:
-                return "interrupted"
-            left = (math.dist(other.point, frontier.point) for other in state.map.frontiers())
-            return None if min(left, default=math.inf) < SAME_FRONTIER else "arrived"
-
-        outcome = yield from walk(state, self.executor, frontier.point, 0.4, ended)
-        if outcome == "arrived" and math.dist(state.pose.position, frontier.point) < SAME_FRONTIER:
-            yield from face(state, ahead(state.pose.position, frontier.facing, 1.0))
-            state.frontiers.spent.append(frontier.point)
-        return outcome
-
-    def _approach(self, entity: Entity) -> Acting[Outcome]:
-        """In two legs, since where to stand is best chosen from close by."""
-        state = self.state
-        if state.progress.left:
-            return (yield from self._leg(entity, PASS_BY))
-        outcome = yield from self._leg(entity, NEAR)
-        for closer in (False, True):  # once more if the first walk ends short
-            if outcome == "arrived":
-                name = None if closer else self._in_doubt(entity)
-                side = other_side(state, entity, name) if name else None
-                outcome = yield from self._leg(entity, 0.0, side, STAND_OFF - 0.2 * closer)
-                if side and outcome != "interrupted":
-                    outcome = "arrived"  # a side that cannot be reached leaves the direct way
-            if outcome != "arrived" or self._to_walk(entity) <= SLACK:
-                break
-        if outcome == "arrived" and (entity.last_step < state.step - 4 or self._in_doubt(entity)):
-            yield from look_at(state, entity)
-        elif outcome == "arrived":
-            yield from face(state, entity.position)
-        return "no_progress" if outcome == "arrived" and self._to_walk(entity) > SLACK else outcome
-
-    def _leg(
-        self, entity: Entity, metres: float, side: Point | None = None, stand_off: float = STAND_OFF
-    ) -> Acting[Outcome]:
-        """Walk until so few metres are left, and if `side` is given, until a second side is in view."""
-        state, name = self.state, self.state.progress.active.landmark or ""
-        sought = entity.may_be(name)
-
-        def ended() -> Outcome | None:
-            here = state.pose.position
-            if sought and not entity.may_be(name):
-                return "interrupted"
-            if apart(entity.nearest(here), here) > metres + REACH + 0.2:
-                return None
-            sided = side is None or entity.spread(name, here) >= SIDE_DEGREES
-            return "arrived" if sided and self._to_walk(entity) <= metres else None
-
-        if outcome := ended():
-            return outcome
-        goal = side or state.map.stand_near(entity.points, stand_off)
-        return (yield from walk(state, self.executor, goal, 0.2, ended)) if goal else "unreachable"
-
-    def _to_walk(self, entity: Entity) -> float:
-        return self.state.map.distance(entity.points, within=REACH, optimistic=True)
-
-    def _in_doubt(self, entity: Entity) -> str | None:
-        """The name that the stop gate would want to see confirmed."""
-        name = self.state.progress.subgoals[-1].landmark
-        doubted = name and self.state.layers.stop_gate and entity.may_be(name) and not entity.confirmed(name)
-        return name if doubted else None
-
-    def _news(self) -> Callable[[], Outcome | None]:
-        """Says "interrupted" once an object that was not known fits the active subgoal."""
-        state, name = self.state, self.state.progress.active.landmark
-
-        def fitting() -> set[str]:
-            return {id for id, entity in state.working.hypotheses.items() if name and entity.may_be(name)}
-
-        known = fitting()
-        return lambda: "interrupted" if fitting() - known else None

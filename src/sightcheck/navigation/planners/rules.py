@@ -17,7 +17,8 @@ NARROW = 4.0
 SHADOW = 12.0
 WRONG_ROOM = 3.0
 RIGHT_ROOM = -2.0
-OTHER_FLOOR = 6.0
+OTHER_FLOOR = {"object": 6.0, "instruction": 30.0}  # an instruction names the stairs that it takes
+RIGHT_STAIRS, WRONG_STAIRS = -24.0, 12.0
 OFF_COURSE = 6.0  # for a right angle
 
 
@@ -51,24 +52,26 @@ class RulePlanner:
             return _pursue(now, target)
         if now.unseen_degrees and not (last and last.tool == "observe_panorama"):
             return Proposal(tool="observe_panorama", reason="Part of this spot's surroundings is unseen.")
-        frontiers = [frontier for frontier in now.frontiers if not _failed(now, frontier)]
-        in_room = in_room and subgoal.landmark is not None
-        open_ones = [f for f in frontiers if f.kind != "shadow" and (f.here or not in_room)]
-        lost = not (open_ones if in_room else frontiers) or (now.walked > LOST and not subgoal.floors)
-        if now.subgoals_left and lost and may_end:
-            return Proposal(tool="observe", abandons=subgoal.id, reason=f"No way to {subgoal.text} is seen.")
-        if (
-            not (open_ones or now.subgoals_left)
-            and subgoal.landmark
-            and (last_resort := _last_resort(now, subgoal, fitting, in_room))
-        ):
-            return last_resort
-        if frontiers:
-            best = min((in_room and open_ones) or frontiers, key=lambda each: _cost(now, subgoal, each))
-            return Proposal(tool="navigate_to", target=best.id, reason=f"Explore, to {subgoal.text}.")
-        if target := _best(now, fitting):
-            return _pursue(now, target)
-        return Proposal(tool="request_stop", abandons=subgoal.id, reason="Nothing is left to explore.")
+        return _search(now, subgoal, fitting, in_room and subgoal.landmark is not None, may_end)
+
+
+def _search(
+    now: Situation, subgoal: Subgoal, fitting: list[Target], in_room: bool, may_end: bool
+) -> Proposal:
+    frontiers = [frontier for frontier in now.frontiers if not _failed(now, frontier)]
+    open_ones = [f for f in frontiers if f.kind != "shadow" and (f.here or not in_room)]
+    lost = not (open_ones if in_room else frontiers) or (now.walked > LOST and not subgoal.floors)
+    if now.subgoals_left and lost and may_end:
+        return Proposal(tool="observe", abandons=subgoal.id, reason=f"No way to {subgoal.text} is seen.")
+    exhausted = subgoal.landmark and not open_ones and not now.subgoals_left
+    if exhausted and (last_resort := _last_resort(now, subgoal, fitting, in_room)):
+        return last_resort
+    if frontiers:
+        best = min((in_room and open_ones) or frontiers, key=lambda each: _cost(now, subgoal, each))
+        return Proposal(tool="navigate_to", target=best.id, reason=f"Explore, to {subgoal.text}.")
+    if target := _best(now, fitting):
+        return _pursue(now, target)
+    return Proposal(tool="request_stop", abandons=subgoal.id, reason="Nothing is left to explore.")
 
 
 def _failed(now: Situation, target: Target) -> bool:
@@ -153,15 +156,12 @@ def _cost(now: Situation, subgoal: Subgoal, frontier: Target) -> float:
     cost = (frontier.distance or 0.0) + NARROW * max(0.0, 1 - frontier.size / 0.8)
     if subgoal.floors:  # a parapet hides a flight as furniture would
         cost += WRONG_ROOM * 2 * (not frontier.here and frontier.kind != "stairs")
-        right_way = frontier.floors * subgoal.floors > 0 or (
-            frontier.kind == "stairs" and not frontier.floors
-        )
-        cost += 2 * OTHER_FLOOR * ((frontier.floors * subgoal.floors < 0) - 2 * right_way)
+        toward = frontier.floors * subgoal.floors
+        right_way = toward > 0 or (frontier.kind == "stairs" and toward == 0)
+        cost += RIGHT_STAIRS if right_way else WRONG_STAIRS if toward < 0 else 0.0
     else:
         other_floor = frontier.kind == "stairs" or frontier.floors != 0
-        cost += SHADOW * (frontier.kind == "shadow") + OTHER_FLOOR * other_floor * (
-            1 if now.kind == "object" else 5
-        )
+        cost += SHADOW * (frontier.kind == "shadow") + OTHER_FLOOR[now.kind] * other_floor
     if now.kind == "instruction":
         heed = max(0.0, 1 - now.walked / LOST) / (2 if subgoal.bearing is None else 1)
         cost += OFF_COURSE * frontier.off_course / 90 * heed
