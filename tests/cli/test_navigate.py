@@ -3,7 +3,7 @@ import pytest
 import sightcheck as package
 from sightcheck.navigation.houses.house import House
 from sightcheck.navigation.houses.parts import Furniture, Room
-from sightcheck.navigation.senses import Pose
+from sightcheck.navigation.senses import Action, Command, Pose
 from sightcheck.navigation.trace import read_trace
 
 
@@ -35,6 +35,23 @@ def test_only_a_scorer_calls_a_stop_a_success(sightcheck, room):
         None,
         None,
     )
+
+
+@pytest.mark.parametrize(("goal", "scored"), [("Find the Beds.", True), ("a bed", True), ("red bed", False)])
+def test_a_goal_is_scored_unless_it_says_more_than_the_label(room, goal, scored):
+    navigation = package.navigate(goal, scene=room, detector="labels", max_steps=1)
+
+    assert (navigation.score is not None) == scored
+
+
+@pytest.mark.parametrize(("kind", "slides"), [("goal", False), ("instruction", True)])
+def test_only_an_instruction_slides_along_walls_as_in_the_benchmarks(room, monkeypatch, kind, slides):
+    monkeypatch.setattr("sightcheck.navigation.agent.Agent.act", lambda *_: Command(Action.FORWARD))
+
+    options = {"scene": room, "detector": "labels", "start": Pose((0.5, 0, 4), 0.8), "max_steps": 8}
+    walk = package.navigate(**{kind: "bed"}, **options).walk
+
+    assert walk.collisions and (walk.poses[-1].position[2] < 3.3) == slides
 
 
 def test_a_users_scene_gets_the_real_detector_though_it_has_labels(room, monkeypatch):
@@ -76,6 +93,7 @@ def test_it_overwrites_only_the_same_episode(sightcheck, room, tmp_path):
         (("--goal", "bed", "--start", "1,2"), "X,Y,Z"),
         (("--goal", "bed", "--scene", "ROOM", "--start", "1,4,0"), "nearest place to stand"),
         (("--goal", "bed", "--scene", "ROOM", "--start", "1,0,nan"), "finite"),
+        (("--goal", "bed", "--up", "z"), "--scene"),
         (("--goal", "bed", "--max-steps", 0), "at least 1 step"),
     ],
 )

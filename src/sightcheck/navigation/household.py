@@ -33,10 +33,14 @@ def _words(name: str) -> tuple[str, ...]:
     return tuple(_SYNONYM.sub(lambda found: _SYNONYMS[found[0]], plain).split())
 
 
-def same_thing(a: str, b: str) -> bool:
+def is_a(name: str, kind: str) -> bool:
     """English puts the noun last: a "red couch" is a "sofa", and a "table lamp" is no "table"."""
-    shorter, longer = sorted((_words(a), _words(b)), key=len)
-    return bool(shorter) and longer[-len(shorter) :] == shorter
+    noun = _words(kind)
+    return bool(noun) and _words(name)[-len(noun) :] == noun
+
+
+def same_thing(a: str, b: str) -> bool:
+    return is_a(a, b) or is_a(b, a)
 
 
 @lru_cache(maxsize=4096)

@@ -64,7 +64,7 @@ def navigate(
     building = scene_for(task, None if scene is None else Path(scene), up, seed)
     episode = episode_in(building, task, start, seed)
     perception = perception_for(detector, building, seed, generated=scene is None)
-    simulator = Simulator(building, episode.robot, perception.noise)
+    simulator = Simulator(building, episode.robot, perception.noise, sliding=episode.sliding)
     models = models_of(perception.words, planner, verifier)
     place = ", ".join(f"{value:z.2f}" for value in episode.start.position)
     setting = f"seed {seed}, from {place} at {math.degrees(episode.start.heading):.0f} degrees"

@@ -9,7 +9,7 @@ import numpy as np
 
 from sightcheck.core.errors import InputError
 from sightcheck.navigation.episodes import Episode
-from sightcheck.navigation.household import same_thing
+from sightcheck.navigation.household import is_a, same_thing
 from sightcheck.navigation.houses.plans import draw_house
 from sightcheck.navigation.houses.searches import NEAREST_START, SUCCESS_DISTANCE
 from sightcheck.navigation.planners.instructions import subgoals_of
@@ -27,6 +27,8 @@ def scene_for(task: Task, file: Path | None, up: Literal["y", "z"] | None, seed:
     """With no file, the seed's first house that holds what the task ends at."""
     if file is not None:
         return load_scene(file, up)
+    if up:
+        raise InputError("--up means nothing to a generated house. Give the file with --scene.")
     sought, labels = subgoals_of(task)[-1].landmark, set[str]()
     for number in range(1, HOUSES_TRIED + 1):
         name = f"navigate-{seed}-{number:03}"
@@ -44,17 +46,18 @@ def episode_in(scene: Scene, task: Task, start: Pose | None, seed: int) -> Episo
     floorplan, goals = scene.floorplan(ROBOT), _goals(scene, task)
     start = _on_the_floor(start, floorplan) if start else _drawn_start(floorplan, goals, seed)
     shortest = floorplan.distance(start.position, goals) if goals else None
-    return Episode(scene.name, scene.name, start, task, ROBOT, goals, SUCCESS_DISTANCE, shortest)
+    sliding = task.kind == "instruction"  # as in Habitat, whose object search has none
+    return Episode(
+        scene.name, scene.name, start, task, ROBOT, goals, SUCCESS_DISTANCE, shortest, sliding=sliding
+    )
 
 
 def _goals(scene: Scene, task: Task) -> tuple[Point, ...]:
     """No label says where an instruction ends, or which sofa is the red one."""
     if task.kind == "instruction":
         return ()
-    words = len(task.text.split())
-    things = [
-        one for one in scene.things if same_thing(task.text, one.label) and words <= len(one.label.split())
-    ]
+    sought = subgoals_of(task)[-1].landmark or task.text
+    things = [one for one in scene.things if is_a(one.label, sought)]
     return tuple(point for thing in things for point in view_points(scene, ROBOT, thing))
 
 
