@@ -129,6 +129,11 @@ def test_score_gives_a_runs_figures_from_either_of_its_files(walked, tmp_path):
     assert [each["difference"]["value"] for each in comparison["measures"].values()] == [0] * len(MEASURES)
 
 
+def test_predictions_of_another_seed_are_told_which_seed_was_taken(tmp_path):
+    with pytest.raises(InputError, match="generated with --seed 0 has no case 'house-5-001-0'"):
+        scored(Options(data="generated"), {"house-5-001-0": route((0, 0))}, tmp_path)
+
+
 def test_a_run_resumes_to_the_same_routes_with_or_without_replays(walked, tmp_path, capsys):
     out = shutil.copytree(walked.out, tmp_path / "out")
     first, *kept = (out / "samples.jsonl").read_text().splitlines(keepends=True)

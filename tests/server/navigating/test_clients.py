@@ -150,3 +150,8 @@ def test_the_client_passes_on_a_refusal_and_refuses_depth_in_whole_numbers(serve
         episode.act(np.zeros(3, "f4"), np.float32(0), depth=np.ones((24, 32), "u2"), detections=[])
 
     assert not server.http.get(f"/v1/navigate/{episode.id}").json()["open"]
+
+
+def test_the_client_names_a_value_that_it_cannot_send(server, shipped):
+    with pytest.raises(TypeError, match="A Robot cannot be sent"):
+        shipped.client.Episode(server.url, goal="bed", robot=Robot())

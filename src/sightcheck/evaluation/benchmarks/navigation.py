@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from sightcheck.core.errors import InputError
 from sightcheck.core.progress import track
 from sightcheck.core.runner_log import SAMPLES
+from sightcheck.core.samples import GENERATED
 from sightcheck.evaluation.benchmarks.navigation_data import KINDS, Data, count_up_to, load_data
 from sightcheck.evaluation.benchmarks.navigation_routes import (
     PREDICTIONS,
@@ -58,7 +59,9 @@ def score(options: Options, predictions: Path, out: Path | None) -> Result:
     with TemporaryDirectory() as scratch:
         count = count_up_to(str(row.get("id")) for _, row in given.rows)
         data = load_data(options, Path(scratch), count)
-        routes = given.routes({episode.id for episode in data.episodes}, options.require_data())
+        if (named := options.require_data()) == GENERATED:
+            named += f" with --seed {options.seed}"
+        routes = given.routes({episode.id for episode in data.episodes}, named)
         data = data.only(options.kind)
         if not (predicted := sum(episode.id in routes for episode in data.episodes)):
             raise InputError(f"{predictions}: it predicts no episode of the kind {options.kind}.")

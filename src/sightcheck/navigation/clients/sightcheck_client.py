@@ -172,4 +172,6 @@ def _packed(name: str, array: Any, channels: int) -> Dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     """Of a numpy array or number."""
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"A {type(value).__name__} cannot be sent. Give numbers, lists or numpy arrays.")
     return value.tolist()
