@@ -5,16 +5,14 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
-from types import SimpleNamespace
-from typing import cast
 
 from harness.workload import positive
 
 from sightcheck.cli.exits import plain_failures
 from sightcheck.core.files import read_json
 from sightcheck.navigation.episodes import write_episodes
-from sightcheck.navigation.houses.searches import searches
-from sightcheck.navigation.houses.site import ROBOT, Site, pose_among
+from sightcheck.navigation.houses.searches import searches_in
+from sightcheck.navigation.houses.site import ROBOT, pose_among
 from sightcheck.navigation.simulator.glb import read_parts
 from sightcheck.navigation.simulator.scene import Scene
 
@@ -43,16 +41,7 @@ def main() -> None:
     scene = Scene(read_parts(options.house / SCENE, "y"), labels, Path(SCENE).stem)
     floorplan = scene.floorplan(ROBOT)
     floor = floorplan.points[floorplan.points[:, 1] < 0.05]  # and no furniture
-    # All that the generated houses' episode maker asks of a site, so that both follow the same rules.
-    site = SimpleNamespace(
-        name=scene.name,
-        file=SCENE,
-        scene=scene,
-        floorplan=floorplan,
-        any_pose=partial(pose_among, floor),
-        house=SimpleNamespace(furniture=scene.things),
-    )
-    endless = searches(cast(Site, site), Random(options.seed))
+    endless = searches_in(scene, SCENE, partial(pose_among, floor), Random(options.seed))
     write_episodes(options.out, list(islice(endless, options.episodes)))
 
 
