@@ -24,6 +24,8 @@ def outline(text):
         ("Turn left at the piano and wait by the rug on the floor.", [("piano", None), ("rug", 90)]),
         ("Pass the sofa on your left. Veer slightly right and stop.", [("sofa", None), (0, -45)]),
         ("Walk to the mirror. Wait at the top of the stairs.", [("mirror", None)]),
+        ("Please go to the kitchen.", [("kitchen", None)]),
+        ("Go to the kitchen table.", [("kitchen table", None)]),
         ("सोफ़े के पास रुकें", [(0, None)]),
     ],
 )
@@ -31,7 +33,7 @@ def test_an_instruction_becomes_subgoals_in_order(text, expected):
     assert outline(text) == expected
 
 
-@pytest.mark.parametrize("text", ["potted_plant", "Find the potted plant."])
+@pytest.mark.parametrize("text", ["potted_plant", "Find the potted plant.", "Find a potted plant, please!"])
 def test_an_object_search_is_one_subgoal(text):
     assert [subgoal.landmark for subgoal in subgoals_of(Task("object", text))] == ["potted plant"]
 

@@ -45,8 +45,9 @@ class House:
 
     def write(self, path: Path) -> None:
         """A GLB file, and its objects' labels beside it."""
+        meshes: dict[str, trimesh.Geometry] = {**self._meshes()}
         with atomic_file(path) as draft:
-            draft.write_bytes(trimesh.exchange.gltf.export_glb(trimesh.Scene({**self._meshes()})))
+            draft.write_bytes(trimesh.exchange.gltf.export_glb(trimesh.Scene(meshes)))
         labels = [{"name": name, "label": piece.label} for name, piece in self.named.items()]
         write_json(path.with_suffix(".objects.json"), labels)
 

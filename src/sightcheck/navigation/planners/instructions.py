@@ -24,7 +24,8 @@ _UP = re.compile(r"\b(?:up|upstairs|climb|ascend|top)\b")
 _LEAVE = re.compile(r"\b(?:exit|leave|out of|out the|through (?:\w+ ){1,3}?(?:door|doors|doorway|archway))\b")
 _ENTER = re.compile(r"\b(?:enter|into|inside|in the (?:\w+ )?(?:door|doorway|archway))\b")
 _ROOM = re.compile(
-    r"\b(?:enter|into|inside) (?:the|an?) (?:\w+ )??((?:\w+ )?room|\w+room|kitchen|office|hall\w*)\b"
+    r"\b(?:enter|into|inside|(?:go|walk|head|move) to) (?:the|an?) (?:\w+ )??"
+    r"((?:\w+ )?room|\w+room|kitchen|office|hall\w*)\b(?! (?:table|counter|sink|chair|desk|window)\b)"
 )
 _LANDMARK = re.compile(
     r"\b(?:past|pass|passing|by|towards?|to|at|near|beside|behind|of|on|around|find|approach|reach|face|^)"
@@ -39,7 +40,7 @@ _DEGREES = {"left": 90, "right": -90, "around": 180, "u-turn": 180}
 
 
 def subgoals_of(task: Task) -> list[Subgoal]:
-    text = " ".join(task.text.lower().replace("_", " ").split(" ")).strip()
+    text = re.sub(r",? ?\bplease\b,?", "", task.text.lower().replace("_", " ")).strip()
     if task.kind == "object":
         name = re.sub(r"^(?:(?:find|go to|look for) )?(?:(?:the|an?) )?", "", text).strip(" .!") or text
         return [Subgoal(text=f"find the {name}", landmark=name)]
@@ -79,8 +80,8 @@ def _goal(clause: str) -> Subgoal | None:
     takes_stairs = _STAIRS.search(clause) and not re.search(r"\b(?:stop|wait|stand|at)\b", clause)
     if takes_stairs and (_UP.search(clause) or _DOWN.search(clause)):
         return Subgoal(text=clause, floors=-1 if _DOWN.search(clause) else 1)
-    if _LEAVE.search(clause) or _ENTER.search(clause):
-        room = _ROOM.search(clause)
+    room = _ROOM.search(clause)
+    if room or _LEAVE.search(clause) or _ENTER.search(clause):
         return Subgoal(text=clause, doorway=True, room=room and room[1])
     names = (found["name"] for found in _LANDMARK.finditer(clause))
     name = next((name for name in names if not _NO_OBJECT.search(name)), None)
