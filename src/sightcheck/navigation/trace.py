@@ -56,7 +56,7 @@ class Turn(BaseModel):
 
 
 class FloorPicture(BaseModel):
-    """A floor of the agent's map, in the colours of mapping/picture.py. Rows run along +Z."""
+    """A floor of the agent's map, in the colours of mapping/pictures.py. Rows run along +Z."""
 
     height: float
     corner: tuple[float, float]  # X and Z of the top left
