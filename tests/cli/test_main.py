@@ -20,6 +20,8 @@ def imported_by(*modules):
     """The distributions that these modules need, or that the whole library does."""
     graph = grimp.build_graph("sightcheck", include_external_packages=True, cache_dir=None)
     used = set().union(*map(graph.find_upstream_modules, modules)) if modules else graph.modules
+    # The Habitat script runs in Habitat's own environment.
+    used = used - {"sightcheck_client", "habitat", "habitat_extensions"}
     outside = {module.partition(".")[0] for module in used} - sys.stdlib_module_names - {"sightcheck"}
     providers = packages_distributions() | {"pydantic_core": ["pydantic"], "markupsafe": ["jinja2"]}
     return {module: names(providers[module]) for module in outside}
