@@ -71,8 +71,9 @@ class Recorder:
             ]
         if self.folder is None:
             return
-        for floor in state.map.pictures() if state else ():
-            name = f"floors/{floor.floor}.png"
+        # Counted from the lowest, since the map's own numbers are negative below the start.
+        for number, floor in enumerate(state.map.pictures() if state else ()):
+            name = f"floors/{number}.png"
             with atomic_file(self.folder / name) as draft:
                 draft.write_bytes(floor.png)
             picture = FloorPicture(height=floor.height, corner=floor.origin, cell=floor.cell, picture=name)
