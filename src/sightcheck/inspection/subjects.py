@@ -27,17 +27,19 @@ _ASKING = _words(
     photo photos picture pictures image images evidence sign signs kind kinds type types part parts
     get gets repair repairs attention first sooner"""
 )
+_BREAKING = _GRAMMAR | _ASKING
+_NO_CONTENT = _BREAKING | _JOINING | _ARTICLES
 
 
 def subjects_of(question: str) -> list[str]:
     """Noun phrases, as "rust on Beam 3" in "How bad is the rust on Beam 3?". Failing those, the question."""
-    runs = groupby(_WORD.findall(question), lambda word: word.casefold() not in _GRAMMAR | _ASKING)
+    runs = groupby(_WORD.findall(question), lambda word: word.casefold() not in _BREAKING)
     phrases = [phrase for kept, words in runs if kept and (phrase := _trimmed(list(words)))]
     return list(dict.fromkeys(phrases))[:MOST_SUBJECTS] or [question.strip().rstrip("?.")]
 
 
 def is_content(word: str) -> bool:
-    return word.casefold() not in _GRAMMAR | _ASKING | _JOINING | _ARTICLES
+    return word.casefold() not in _NO_CONTENT
 
 
 def _trimmed(words: list[str]) -> str:

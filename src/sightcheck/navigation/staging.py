@@ -12,15 +12,15 @@ from sightcheck.navigation.episodes import Episode
 from sightcheck.navigation.household import is_a, same_thing
 from sightcheck.navigation.houses.plans import draw_house
 from sightcheck.navigation.houses.searches import NEAREST_START, SUCCESS_DISTANCE
+from sightcheck.navigation.houses.site import ROBOT
 from sightcheck.navigation.planners.instructions import subgoals_of
-from sightcheck.navigation.senses import Point, Pose, Robot, Task
+from sightcheck.navigation.senses import Point, Pose, Task
 from sightcheck.navigation.simulator.floorplan import Floorplan
 from sightcheck.navigation.simulator.scene import Scene, load_scene
 from sightcheck.navigation.simulator.views import view_points
 
 HOUSES_TRIED, STARTS_TRIED = 40, 20
 FARTHEST_SNAP = 1.0
-ROBOT = Robot()
 
 
 def scene_for(task: Task, file: Path | None, up: Literal["y", "z"] | None, seed: int) -> Scene:

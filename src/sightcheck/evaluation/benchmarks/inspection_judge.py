@@ -18,6 +18,7 @@ from sightcheck.evaluation.benchmarks.inspection_cases import Case
 from sightcheck.evaluation.benchmarks.inspection_scores import Judged
 from sightcheck.evaluation.benchmarks.kept_answers import kept_answers
 from sightcheck.models.conversation import ChatModel, Message, Schema
+from sightcheck.models.schemas import object_of
 
 MOST_CHARACTERS, MOST_PHOTOS = 4000, 12  # of each text, and of each side's photos; the judge sees no more
 # What is left of the score of one who cites at least so many times the number of references.
@@ -49,8 +50,7 @@ class _Grade:
 
     @property
     def schema(self) -> Schema:
-        fields = {self.key: {"type": "number", "enum": list(self.values)}}
-        return {"type": "object", "properties": fields, "required": [self.key], "additionalProperties": False}
+        return object_of(**{self.key: {"type": "number", "enum": list(self.values)}})
 
     def read(self, reply: str) -> float:
         """From 0 to 1. Not every endpoint keeps to a schema, so a bare number will do."""

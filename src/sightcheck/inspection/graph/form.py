@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from sightcheck.inspection.graph.description import Description, phrase
 from sightcheck.models.conversation import ChatModel, Message
+from sightcheck.models.schemas import object_of, text_of
 
 MAX_TOKENS = 2048  # with room for a model that thinks first
 _FIELDS = {  # each with its most characters
@@ -26,15 +27,9 @@ PROMPT = "\n".join(
         'Write "" where there is nothing to say.',
     ]
 )
-SCHEMA = {
-    "type": "object",
-    "properties": {
-        **{name: {"type": "string", "maxLength": most} for name, (most, _) in _FIELDS.items()},
-        "close_up": {"type": "boolean"},
-    },
-    "required": [*_FIELDS, "close_up"],
-    "additionalProperties": False,
-}
+SCHEMA = object_of(
+    **{name: text_of(most) for name, (most, _) in _FIELDS.items()}, close_up={"type": "boolean"}
+)
 WORDING = (PROMPT, SCHEMA)
 _REPLY = TypeAdapter(dict[str, str | bool | int | None])
 

@@ -2,7 +2,6 @@
 
 import io
 import json
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +12,7 @@ from PIL import Image
 from sightcheck.core.errors import InputError, SampleError
 from sightcheck.core.privacy import is_plain_address
 from sightcheck.models.connection import Connection, ReplyTooLong
+from sightcheck.navigation.mapping.points import focal_length
 from sightcheck.navigation.senses import Robot
 
 KEY_VARIABLE = "SIGHTCHECK_NAVDP_API_KEY"
@@ -30,7 +30,7 @@ class NavDPClient:
 
     def reset(self, robot: Robot, width: int, height: int) -> None:
         """Empties the server's memory of earlier frames."""
-        focal = width / 2 / math.tan(math.radians(robot.view_degrees) / 2)
+        focal = focal_length(width, robot)
         intrinsic = [[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]
         self._post(
             "/navigator_reset", {"intrinsic": intrinsic, "stop_threshold": STOP_THRESHOLD, "batch_size": 1}

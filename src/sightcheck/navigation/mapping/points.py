@@ -11,11 +11,16 @@ OBJECT_DEPTH = 1.0  # metres behind a box's nearest surface that still count as 
 ABOVE_THE_FLOOR = 0.05
 
 
+def focal_length(width: int, robot: Robot) -> float:
+    """In the pixels of a frame of that width."""
+    return width / 2 / math.tan(math.radians(robot.view_degrees) / 2)
+
+
 def thinned(depth: np.ndarray, robot: Robot) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The frame at a bounded size, 0 where it has no reading, and its columns' and rows' slopes."""
     height, width = depth.shape
     rows, columns = (_spread(side) for side in depth.shape)
-    focal = width / 2 / math.tan(math.radians(robot.view_degrees) / 2)
+    focal = focal_length(width, robot)
     kept = depth[rows][:, columns]
     kept = np.where((kept > 0) & (kept <= robot.max_depth), kept, 0).astype(np.float32)
     across, up = (columns + 0.5 - width / 2) / focal, (height / 2 - rows - 0.5) / focal
