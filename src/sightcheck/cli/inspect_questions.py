@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sightcheck.core.errors import InputError
-from sightcheck.data.annotations import Problem
-from sightcheck.data.readers.delimited import read_delimited
-from sightcheck.data.readers.json_entries import json_entries
-from sightcheck.data.readers.text import MAX_SMALL_FILE_BYTES, Unusable, read_text, words
+from sightcheck.core.reading.delimited import read_delimited
+from sightcheck.core.reading.json_text import json_entries
+from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, Problem, Unusable, read_text
+from sightcheck.core.reading.values import words
 
 MAX_QUESTIONS = 10_000
 QUESTION_NAMES = ("question", "questions", "questiontext", "query", "prompt")

@@ -5,12 +5,12 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAMLError
 from ruamel.yaml.comments import CommentedMap
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
 from sightcheck.core.params import Keys, Params, place_in, read_yaml, setting_names, unknown_setting, yaml
+from sightcheck.core.reading.yaml_text import parse_yaml
 
 
 def override(path: Path, tree: CommentedMap, assignments: Sequence[str]) -> Params:
@@ -54,6 +54,6 @@ def _parse(assignment: str) -> tuple[str, Any]:
         example = next(other for other in setting_names() if other.startswith(f"{name}."))
         raise InputError(f"--set: {name} is a section. Name one of its settings, such as {example}.")
     try:
-        return name, yaml().load(text)
-    except YAMLError:
+        return name, parse_yaml(text, "--set", yaml())
+    except InputError:
         raise InputError(f"--set {assignment}: the value is not valid YAML. Put text in quotes.") from None

@@ -8,11 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.text import read_text
+from sightcheck.core.reading.yaml_text import MAX_YAML_BYTES, parse_yaml
 from sightcheck.core.sections.benchmarks import BenchmarksParams
 from sightcheck.core.sections.data import BuildParams, DuplicateParams
 from sightcheck.core.sections.evaluation import EvaluateParams
@@ -96,14 +98,9 @@ def yaml() -> YAML:
 
 
 def read_yaml(path: Path) -> CommentedMap:
-    try:
-        tree = yaml().load(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. `sightcheck init DIR` makes a workspace.") from None
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}, line {mark.line + 1}" if mark else path
-        raise InputError(f"{place}: not valid YAML: {getattr(error, 'problem', error)}.") from None
+    if not path.exists():
+        raise InputError(f"{path}: No such file or directory. `sightcheck init DIR` makes a workspace.")
+    tree = parse_yaml(read_text(path, MAX_YAML_BYTES), path, yaml())
     if not isinstance(tree, CommentedMap):
         raise InputError(f"{path}: expected lines of the form `name: value`.")
     return tree

@@ -9,6 +9,8 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_json_lines
+from sightcheck.core.reading.faults import first_fault
+from sightcheck.core.reading.text import read_text
 
 SCORES = "scores.jsonl"
 
@@ -41,14 +43,13 @@ def read_scores(run: Path) -> list[SampleScore]:
     if not path.is_file():
         raise InputError(f"{path}: no such file. A run writes it once every sample has an answer.")
     scores: dict[str, SampleScore] = {}
-    for number, line in enumerate(path.read_text("utf-8-sig", "replace").split("\n"), start=1):
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
         if not line.strip():
             continue
         try:
             score = SampleScore(**_Line.model_validate_json(line).model_dump(exclude={"version"}))
         except ValidationError as error:
-            first = error.errors()[0]
-            cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+            cause = first_fault(error)
             raise InputError(f"{path}, line {number}: not a sample's scores ({cause}).") from None
         if score.id in scores:
             raise InputError(f"{path}, line {number}: the id {score.id!r} is there twice.")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sightcheck.core.reading.text import Problem
 from sightcheck.core.regions import Box
 
 Polygon = tuple[tuple[float, float], ...]
@@ -37,17 +38,6 @@ class GivenClaim:
     group: str | None = None  # the user's own grouping, which splits must respect
     kind: str | None = None
     explanation: str = ""  # of a false claim
-
-
-@dataclass(frozen=True, slots=True)
-class Problem:
-    """Why a photo or a row was set aside."""
-
-    place: str  # the file, and the line or entry in it
-    cause: str
-
-    def __str__(self) -> str:
-        return f"{self.place}: {self.cause}"
 
 
 @dataclass(slots=True)

@@ -7,6 +7,7 @@ from random import Random
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_folder, write_json
+from sightcheck.core.reading.text import Problem
 from sightcheck.core.sample_files import write_samples
 from sightcheck.core.samples import (
     GENERATED,
@@ -19,7 +20,7 @@ from sightcheck.core.samples import (
 )
 from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.workers import Workers, start_workers
-from sightcheck.data.annotations import Problem, Source
+from sightcheck.data.annotations import Source
 from sightcheck.data.bridges.source import generate_inspections
 from sightcheck.data.claims.material import Material, make_samples
 from sightcheck.data.corrected_source import add_corrections

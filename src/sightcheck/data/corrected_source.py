@@ -9,8 +9,8 @@ from random import Random
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import open_picture
 from sightcheck.core.progress import track
+from sightcheck.core.reading.text import Problem
 from sightcheck.core.samples import Sample, Split
-from sightcheck.data.annotations import Problem
 from sightcheck.data.corrections import PICTURES, Correction, read_corrections
 from sightcheck.data.splits import Fingerprint, find_leaks, fingerprint
 

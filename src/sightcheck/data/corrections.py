@@ -11,9 +11,10 @@ from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import atomic_file, write_json, write_text
 from sightcheck.core.pictures import Picture, picture_key
+from sightcheck.core.reading.faults import first_fault
+from sightcheck.core.reading.text import Problem
 from sightcheck.core.regions import Box
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS, MAX_PICTURES
-from sightcheck.data.annotations import Problem
 from sightcheck.data.picture_store import encode_picture, name_of, open_scaled
 from sightcheck.data.sample_ids import sample_id
 
@@ -76,7 +77,7 @@ def store_correction(
             time=datetime.now(UTC),
         )
     except ValidationError as error:
-        raise InputError(f"The correction is not sound: {_fault(error)}.") from None
+        raise InputError(f"The correction is not sound: {first_fault(error)}.") from None
     record = folder / CLAIMS / f"{correction.id}.json"
     files = {folder / PICTURES / name: data for name, data in zip(correction.pictures, encoded, strict=True)}
     try:
@@ -113,7 +114,7 @@ def read_corrections(folders: Sequence[Path]) -> tuple[dict[Path, Correction], l
                 raise InputError(f"{file}: written by a newer sightcheck. Upgrade to read it.")
             found.append((file, Correction.model_validate_json(content)))
         except ValidationError as error:
-            problems.append(Problem(str(file), _fault(error)))
+            problems.append(Problem(str(file), first_fault(error)))
         except OSError as error:
             problems.append(Problem(str(file), f"cannot be read ({error.strerror})"))
     latest: dict[str, tuple[Path, Correction]] = {}
@@ -124,12 +125,6 @@ def read_corrections(folders: Sequence[Path]) -> tuple[dict[Path, Correction], l
 
 class _Stamp(BaseModel):
     format_version: int
-
-
-def _fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    place, cause = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
-    return f"{place}: {cause}" if place else cause
 
 
 def _visible(folder: Path) -> set[str]:

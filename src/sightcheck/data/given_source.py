@@ -9,10 +9,11 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import picture_key
+from sightcheck.core.reading.text import Problem
 from sightcheck.core.samples import Sample, Split
 from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.workers import Workers
-from sightcheck.data.annotations import GivenClaim, Problem, Source
+from sightcheck.data.annotations import GivenClaim, Source
 from sightcheck.data.picture_store import open_scaled, store_picture
 from sightcheck.data.sample_ids import sample_id
 from sightcheck.data.splits import Fingerprint, fingerprint, split_of

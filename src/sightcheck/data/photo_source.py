@@ -8,9 +8,10 @@ from PIL import Image
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import picture_key
+from sightcheck.core.reading.text import Problem
 from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.workers import Workers
-from sightcheck.data.annotations import Photo, Problem, Source, Thing
+from sightcheck.data.annotations import Photo, Source, Thing
 from sightcheck.data.claims.material import Material
 from sightcheck.data.edits.moves import mirroring, shrinking
 from sightcheck.data.edits.pairs import Editor, addition, recolouring, removal

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from sightcheck.core.reading.text import Problem
 from sightcheck.core.samples import Sample, Split
-from sightcheck.data.annotations import Problem
 
 FORMAT_KEY, FORMAT_VERSION = "sightcheck.build", 1
 PROBLEMS_PRINTED = 10

@@ -8,11 +8,11 @@ from statistics import fmean
 from typing import Any
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.delimited import read_delimited
+from sightcheck.core.reading.text import Problem
+from sightcheck.core.reading.values import brief, number
 from sightcheck.core.scores_log import SampleScore
 from sightcheck.core.statistics import rank_correlation_figure
-from sightcheck.data.annotations import Problem
-from sightcheck.data.readers.delimited import read_delimited
-from sightcheck.data.readers.text import brief, number
 
 RELEVANCE = "citation_relevance"
 LEAST_SAMPLES = 3

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.faults import first_fault
 from sightcheck.navigation.senses import Point, Robot
 
 T = TypeVar("T")
@@ -104,6 +105,4 @@ def read_as(shape: type[T], path: Path) -> T:
     except (OSError, EOFError, zlib.error, UnicodeError) as error:
         raise InputError(f"{path}: it cannot be read ({error}).") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(f"{path}{', ' + place if place else ''}: {first['msg']}.") from None
+        raise InputError(f"{path}, {first_fault(error, 'the whole file')}.") from None

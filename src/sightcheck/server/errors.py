@@ -1,7 +1,6 @@
 """Every failure is `{"detail": "a sentence"}`, and none sends the request's content back."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -10,6 +9,7 @@ from starlette.requests import ClientDisconnect
 
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.pictures import TooManyPixels
+from sightcheck.core.reading.faults import Invalid, first_fault
 
 LONGEST_DETAIL = 500
 CLIENT_GONE = 499  # nginx's status for it; only the metrics see it
@@ -25,10 +25,8 @@ def unforeseen(error: Exception) -> str:
     return f"The service failed ({type(error).__name__}). Its log has the details."
 
 
-def first_fault(faults: Sequence[Any]) -> str:
-    """Of pydantic's errors, without the input that they quote."""
-    place = ".".join(str(part)[:60] for part in faults[0]["loc"]) or "The body"
-    return f"{place}: {faults[0]['msg'].removeprefix('Value error, ')}."
+def body_fault(error: Invalid) -> str:
+    return f"{first_fault(error, 'The body')}."
 
 
 def answer_failures(app: FastAPI) -> None:
@@ -38,7 +36,7 @@ def answer_failures(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        return failure(422, first_fault(error.errors()))
+        return failure(422, body_fault(error))
 
     @app.exception_handler(ClientDisconnect)
     async def gone(_: Request, __: ClientDisconnect) -> JSONResponse:

@@ -13,7 +13,7 @@ from starlette.datastructures import UploadFile
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import Upload, read_header
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS, MAX_PICTURES
-from sightcheck.server.errors import first_fault
+from sightcheck.server.errors import body_fault
 from sightcheck.server.limits import Limits
 from sightcheck.server.schemas import VerifyRequest
 
@@ -110,8 +110,8 @@ def _parsed(body: bytes, shape: type[Body], limits: Limits) -> Body:
     try:
         return shape.model_validate_json(body)
     except ValidationError as error:
-        faults = error.errors(include_input=False)
-        raise HTTPException(413 if faults[0]["type"] == "too_long" else 422, first_fault(faults)) from None
+        status = 413 if error.errors()[0]["type"] == "too_long" else 422
+        raise HTTPException(status, body_fault(error)) from None
 
 
 def _from_json(given: VerifyRequest) -> Asked:

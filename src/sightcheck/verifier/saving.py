@@ -12,9 +12,10 @@ from torch import Tensor
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_folder, read_json, write_json
+from sightcheck.core.reading.faults import first_fault
 from sightcheck.core.samples import Sample
 from sightcheck.core.sections.policy import ModelParams, PolicyParams
-from sightcheck.models.backbone import load_backbone
+from sightcheck.models.backbone import load_backbone, locate
 from sightcheck.verifier.base import BaseJudge
 from sightcheck.verifier.calibration import Calibration, calibrate
 from sightcheck.verifier.exposure import Exposure
@@ -60,21 +61,21 @@ def save_verifier(
 
     `start` is the saved verifier that training began from.
     """
-    backbone = load_backbone(model)
+    files = locate(model)
     questions, labels = [sample.question for sample in val], [sample.label for sample in val]
     answers = policy.answer(questions)
     right = sum(answer.ok == label for answer, label in zip(answers, labels, strict=True))
     base = None
     if params.kind == "head" and right < SELF_RELIANT_ACCURACY * len(val):
-        base = [answer.log_odds for answer in BaseJudge(backbone, cache).answer(questions)]
+        base = [answer.log_odds for answer in BaseJudge(load_backbone(model), cache).answer(questions)]
     familiarity = Familiarity.fit(_summaries(policy, train), _summaries(policy, val))
     # The machine that loads it chooses its own device.
     loading = {"device": "auto"}
-    if params.kind == "tokens" and params.tokens.weights == "all" and backbone.model.dtype == torch.float32:
+    if params.kind == "tokens" and params.tokens.weights == "all" and files.dtype == torch.float32:
         loading["dtype"] = "float32"  # `auto` could round away what was learnt
     description = Description(
         format_version=FORMAT_VERSION,
-        model=backbone.pinned.model_copy(update=loading),
+        model=files.pinned.model_copy(update=loading),
         policy=params,
         calibration=calibrate(labels, [answer.log_odds for answer in answers], base),
         familiar_distance=familiarity.limit,
@@ -122,8 +123,7 @@ def read_description(folder: Path) -> Description:
             raise InputError(f"{path}: written by a newer sightcheck. Upgrade to read it.")
         return Description.model_validate(fields)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+        raise InputError(f"{path}: {first_fault(error)}.") from None
     except ValueError as error:
         raise InputError(f"{path}: not valid JSON ({error}).") from None
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.text import MAX_FILE_BYTES
 from sightcheck.data.readers import read_source
-from sightcheck.data.readers.text import MAX_FILE_BYTES
 
 
 @pytest.mark.parametrize(

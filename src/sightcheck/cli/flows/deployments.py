@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
 from sightcheck.core.params import place_in, read_yaml
+from sightcheck.core.reading.faults import first_fault
 
 SCHEDULED_FLOW = "retrain"  # the one that --cron is for
 
@@ -45,9 +46,8 @@ def listed_flows(cron: str | None = None) -> dict[str, Listed]:
     try:
         flows = {each.entrypoint.rpartition(":")[2]: each for each in _File.model_validate(tree).deployments}
     except ValidationError as error:
-        keys, cause = error.errors()[0]["loc"], error.errors()[0]["msg"]
-        place = place_in(paths.DEPLOYMENTS, tree, keys)
-        raise InputError(f"{place}: {'.'.join(map(str, keys))}: {cause}") from None
+        place = place_in(paths.DEPLOYMENTS, tree, error.errors()[0]["loc"])
+        raise InputError(f"{place}: {first_fault(error)}") from None
     for each in flows.values():
         if not Path(each.entrypoint.rpartition(":")[0]).is_file():
             raise InputError(f"{paths.DEPLOYMENTS}: the entrypoint {each.entrypoint} names no file.")

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sightcheck.core.errors import InputError
-from sightcheck.data.annotations import Problem, Source
+from sightcheck.core.reading.text import Problem
+from sightcheck.data.annotations import Source
 from sightcheck.data.readers.cells import is_embedded
 from sightcheck.data.readers.coco import read_coco
 from sightcheck.data.readers.folder import Folder

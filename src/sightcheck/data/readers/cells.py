@@ -8,10 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import Unusable
+from sightcheck.core.reading.values import brief, number
 from sightcheck.core.samples import MAX_PICTURES
 from sightcheck.data.readers.columns import match_columns
 from sightcheck.data.readers.folder import Folder
-from sightcheck.data.readers.text import Unusable, brief, number, parse_json
 
 Corners = tuple[float, float, float, float]
 MAX_BOXES = 1000

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import Unusable, read_text
+from sightcheck.core.reading.values import brief, number, truth, words
 from sightcheck.data.annotations import Source
 from sightcheck.data.readers.folder import Folder
 from sightcheck.data.readers.photos import Mark, Sheet, bounds, collect, polygon, stated_colour
-from sightcheck.data.readers.text import Unusable, brief, number, parse_json, read_text, truth, words
 
 
 def read_coco(files: list[Path], folder: Folder) -> Source | None:

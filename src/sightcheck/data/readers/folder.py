@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import SUFFIXES
 from sightcheck.core.progress import say
-from sightcheck.data.readers.text import Unusable
+from sightcheck.core.reading.text import Unusable
 
 MAX_FILES = 2_000_000
 _LABEL_FOLDERS = frozenset({"annotations", "annotation", "labels", "xml", "xmls"})

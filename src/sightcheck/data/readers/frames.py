@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sightcheck.core.reading.text import Unusable
 from sightcheck.core.regions import Box
-from sightcheck.data.readers.text import Unusable
 
 Size = tuple[float, float]
 SLACK_PIXELS = 2  # tools round, and count from 0 or from 1

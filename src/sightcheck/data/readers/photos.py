@@ -8,9 +8,10 @@ from pathlib import Path
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import read_header
 from sightcheck.core.progress import track
-from sightcheck.data.annotations import Photo, Polygon, Problem, Source, Thing
+from sightcheck.core.reading.text import Problem, Unusable
+from sightcheck.core.reading.values import number
+from sightcheck.data.annotations import Photo, Polygon, Source, Thing
 from sightcheck.data.readers.frames import Frame, Size, same_shape
-from sightcheck.data.readers.text import Unusable, number
 
 _NO_COLOUR = frozenset({"none", "other", "undefined", "unknown", "unspecified"})
 

@@ -6,12 +6,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.delimited import Rows, read_delimited
+from sightcheck.core.reading.json_text import json_entries
+from sightcheck.core.reading.text import Problem, read_text
 from sightcheck.core.sample_files import refuse_newer_format
-from sightcheck.data.annotations import Problem
 from sightcheck.data.readers.columns import CLAIM_KEY, is_claims_header, match_columns, require_columns
-from sightcheck.data.readers.delimited import Rows, read_delimited
-from sightcheck.data.readers.json_entries import json_entries
-from sightcheck.data.readers.text import read_text
 from sightcheck.data.suite.parquet import refuse_training_on_suite
 
 

@@ -10,13 +10,14 @@ from typing import Any
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import read_header
 from sightcheck.core.progress import say, track
+from sightcheck.core.reading.text import Problem, Unusable
+from sightcheck.core.reading.values import brief, number, truth, words
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS
-from sightcheck.data.annotations import GivenClaim, Problem, Source
+from sightcheck.data.annotations import GivenClaim, Source
 from sightcheck.data.readers import cells, easyr1, units
 from sightcheck.data.readers.folder import Folder
 from sightcheck.data.readers.frames import Size
 from sightcheck.data.readers.rows import READERS
-from sightcheck.data.readers.text import Unusable, brief, number, truth, words
 
 # Past both, the file is probably in another convention, and the boxes that happen to fit are misread too.
 MAX_MISFITS, MAX_MISFIT_SHARE = 4, 0.25

@@ -9,11 +9,12 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from sightcheck.core.progress import track
+from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, Unusable, read_text
+from sightcheck.core.reading.values import number, truth, words
 from sightcheck.data.annotations import Source
 from sightcheck.data.claims.nouns import spoken
 from sightcheck.data.readers.folder import Folder
 from sightcheck.data.readers.photos import Mark, Sheet, collect, stated_colour
-from sightcheck.data.readers.text import MAX_SMALL_FILE_BYTES, Unusable, number, read_text, truth, words
 
 RARE_USES, COMMON_USES = 2, 20
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.progress import track
+from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, Unusable, read_text
+from sightcheck.core.reading.values import number
 from sightcheck.data.annotations import Source
 from sightcheck.data.readers.folder import Folder
 from sightcheck.data.readers.photos import Mark, Sheet, bounds, collect, polygon
-from sightcheck.data.readers.text import MAX_SMALL_FILE_BYTES, Unusable, number, read_text
 from sightcheck.data.readers.yolo_classes import ClassFile, read_class_file
 
 _LABEL_LINE = re.compile(rb"^\W{0,8}\d[\d.e+]*(?:[ \t,;]+[-\d.][-+\d.eE]*){4}", re.MULTILINE)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 
 from sightcheck.core.errors import InputError
-from sightcheck.data.readers.text import MAX_SMALL_FILE_BYTES, read_text, words
+from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, read_text
+from sightcheck.core.reading.values import words
+from sightcheck.core.reading.yaml_text import MAX_YAML_BYTES, parse_yaml
 
 _NAMES_KEY = re.compile(r"""\bnames["']? *:""")
 _LISTS = frozenset({"classes.txt", "labels.txt", "names.txt", "_classes.txt", "_darknet.labels"})
@@ -28,13 +30,11 @@ def read_class_file(path: Path) -> ClassFile | None:
         return ClassFile(path, _numbered(list(filter(None, lines)), path))
     if path.suffix.lower() not in (".yaml", ".yml"):
         return None
-    if not _NAMES_KEY.search(text := read_text(path, MAX_SMALL_FILE_BYTES)):
+    # Another tool's large YAML file may lie in the folder, so the limit holds only once this names classes.
+    if not _NAMES_KEY.search(read_text(path, MAX_SMALL_FILE_BYTES)):
         return None
-    try:
-        # The base loader leaves every value as text, so the classes "007" and "null" keep their names.
-        config = YAML(typ="base").load(text)
-    except (YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: not valid YAML ({' '.join(str(error).split())}).") from None
+    # The base loader leaves every value as text, so the classes "007" and "null" keep their names.
+    config = parse_yaml(read_text(path, MAX_YAML_BYTES), path, YAML(typ="base", pure=True))
     if not isinstance(config, dict) or "names" not in config:
         return None
     stated = config.get("path")

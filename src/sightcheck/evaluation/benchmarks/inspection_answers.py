@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.values import brief, words
 from sightcheck.core.runner_log import Row
-from sightcheck.data.readers.text import brief, parse_json, words
 from sightcheck.evaluation.benchmarks.inspection_bridge import Bridge
 from sightcheck.inspection.scales.scale import Rating, as_rating
 

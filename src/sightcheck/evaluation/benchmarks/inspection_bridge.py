@@ -9,7 +9,8 @@ from pathlib import Path, PureWindowsPath
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import SUFFIXES
-from sightcheck.data.readers.text import parse_json, read_text
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import read_text
 
 IMAGES, GRAPH, PAIRS = "images", "scene_graph.json", "qa_pairs.json"
 

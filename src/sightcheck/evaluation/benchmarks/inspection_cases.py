@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sightcheck.core.errors import InputError
-from sightcheck.data.readers.text import brief, read_text, words
+from sightcheck.core.reading.text import read_text
+from sightcheck.core.reading.values import brief, words
 from sightcheck.evaluation.benchmarks.inspection_answers import Answer, plain_keys, read_answer
 from sightcheck.evaluation.benchmarks.inspection_bridge import PAIRS, Bridge
 from sightcheck.evaluation.benchmarks.prediction_files import Placed, parse_rows

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from sightcheck.core.errors import InputError, SampleError
 from sightcheck.core.pictures import picture_key
+from sightcheck.core.reading.values import brief
 from sightcheck.core.runner_log import Row
-from sightcheck.data.readers.text import brief
 from sightcheck.evaluation.benchmarks.inspection_answers import Answer
 from sightcheck.evaluation.benchmarks.inspection_bridge import IMAGES
 from sightcheck.evaluation.benchmarks.inspection_cases import Case

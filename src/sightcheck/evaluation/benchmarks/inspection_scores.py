@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from sightcheck.core.reading.values import brief
 from sightcheck.core.scores_log import SampleScore
-from sightcheck.data.readers.text import brief
 from sightcheck.evaluation.benchmarks.inspection_answers import Answer
 from sightcheck.evaluation.benchmarks.inspection_cases import Case
 from sightcheck.evaluation.benchmarks.result import Result, figures_by_measure

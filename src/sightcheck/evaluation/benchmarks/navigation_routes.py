@@ -10,8 +10,10 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import read_text
+from sightcheck.core.reading.values import brief
 from sightcheck.core.runner_log import SAMPLES, Row
-from sightcheck.data.readers.text import brief, parse_json, read_text
 from sightcheck.evaluation.benchmarks.prediction_files import Placed, by_id, read_prediction_rows
 from sightcheck.navigation.driving import Walk
 from sightcheck.navigation.senses import Point

@@ -4,9 +4,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import read_text
+from sightcheck.core.reading.values import brief, number
 from sightcheck.core.runner_log import SAMPLES, SETUP, VERSION, Row
 from sightcheck.core.scores_log import SCORES
-from sightcheck.data.readers.text import brief, number, parse_json, read_text
 
 Placed = tuple[str, Row]  # a row, after its place for messages
 

@@ -10,8 +10,10 @@ from typing import Any, NoReturn
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.progress import track
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import MAX_FILE_BYTES, read_text
+from sightcheck.core.reading.values import brief, number, words
 from sightcheck.core.regions import Box
-from sightcheck.data.readers.text import MAX_FILE_BYTES, brief, number, parse_json, read_text, words
 from sightcheck.evaluation.benchmarks.tables import read_rows
 
 DEFAULT_SPLIT = "val"

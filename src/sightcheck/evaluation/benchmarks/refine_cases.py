@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import read_text
+from sightcheck.core.reading.values import brief, words
 from sightcheck.core.samples import GENERATED
-from sightcheck.data.readers.text import brief, parse_json, read_text, words
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import parse_rows
 from sightcheck.evaluation.benchmarks.refine_geneval import Rules, read_rules

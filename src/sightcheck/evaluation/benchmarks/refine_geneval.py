@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.values import brief, number, words
 from sightcheck.core.regions import Box, in_pixels
 from sightcheck.data.claims.nouns import plural, singular, with_article
-from sightcheck.data.readers.text import brief, number, words
 
 THRESHOLD, COUNTING_THRESHOLD = 0.3, 0.9
 MOST_OF_A_CLASS = 16

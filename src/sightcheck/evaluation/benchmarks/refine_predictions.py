@@ -7,8 +7,10 @@ from pathlib import Path, PureWindowsPath
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import SUFFIXES, check_picture
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import read_text
+from sightcheck.core.reading.values import brief, number, truth, words
 from sightcheck.core.runner_log import SAMPLES, Row
-from sightcheck.data.readers.text import brief, number, parse_json, read_text, truth, words
 from sightcheck.evaluation.benchmarks.prediction_files import Placed, by_id, read_prediction_rows
 from sightcheck.evaluation.benchmarks.refine_cases import Case, geneval_id
 

@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import digest_of
 from sightcheck.core.pages.samples import Exhibit, write_samples_page
+from sightcheck.core.reading.values import brief
 from sightcheck.core.regions import Box, Region, region_as_json, region_from_json
 from sightcheck.core.runner_log import Row
 from sightcheck.core.sample_files import read_samples
 from sightcheck.core.samples import GENERATED, GENERATED_SOURCES, Sample
 from sightcheck.core.sections.data import BuildParams
-from sightcheck.data.readers.text import brief
 from sightcheck.evaluation.benchmarks.answerers import count_effort, open_chat, open_trained, run_chat
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import by_id, corners, is_logged, read_prediction_rows

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import digest_of, write_text
 from sightcheck.core.progress import say
+from sightcheck.core.reading.values import brief
 from sightcheck.core.runner_log import Row
 from sightcheck.core.samples import GENERATED, Question
-from sightcheck.data.readers.text import brief
 from sightcheck.evaluation.benchmarks.answerers import count_effort, open_chat, open_trained, run_chat
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import read_prediction_rows

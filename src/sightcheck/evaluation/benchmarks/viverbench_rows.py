@@ -10,8 +10,8 @@ from zlib import crc32
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.progress import track
+from sightcheck.core.reading.values import brief
 from sightcheck.core.runner_log import Row
-from sightcheck.data.readers.text import brief
 from sightcheck.data.suite.rows import draw_suite
 from sightcheck.data.suite.tasks import TASKS
 from sightcheck.evaluation.benchmarks.prediction_files import Placed

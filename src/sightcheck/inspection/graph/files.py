@@ -9,7 +9,9 @@ from unicodedata import normalize
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_json
-from sightcheck.data.readers.text import brief, parse_json, read_text
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import read_text
+from sightcheck.core.reading.values import brief
 from sightcheck.inspection.graph.nodes import Edge, Node, SceneGraph, joined
 
 VERSION = 1

@@ -8,9 +8,9 @@ from typing import Any
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.params import place_in, read_yaml
-from sightcheck.data.annotations import Problem
-from sightcheck.data.readers.delimited import read_delimited
-from sightcheck.data.readers.text import Unusable, brief, words
+from sightcheck.core.reading.delimited import read_delimited
+from sightcheck.core.reading.text import Problem, Unusable
+from sightcheck.core.reading.values import brief, words
 from sightcheck.inspection.scales.scale import Level, Rating, Scale, as_rating
 
 MAX_BYTES, MAX_RATINGS = 2**17, 101

@@ -13,7 +13,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import read_header
 from sightcheck.core.regions import Box
 from sightcheck.data.corrections import FOLDER_VARIABLE, Correction, StorageError, store_correction
-from sightcheck.server.errors import first_fault
+from sightcheck.server.errors import body_fault
 from sightcheck.server.schemas import VERIFY_FORM, VerifyRequest, documented
 from sightcheck.server.service import Serving
 from sightcheck.server.uploads import Asked, read_asked
@@ -90,7 +90,7 @@ async def correct(request: Request, serving: Serving) -> Stored:
         else:
             said = await run_in_threadpool(_Sent.model_validate_json, body)
     except ValidationError as error:
-        raise InputError(first_fault(error.errors(include_input=False))) from None
+        raise InputError(body_fault(error)) from None
     version = said.model_version or serving.model.served.version
     try:
         return Stored(id=(await run_in_threadpool(_store, asked, said, version)).id)

@@ -12,7 +12,7 @@ from sightcheck.refine.casting import roles_called
 from sightcheck.refine.loop import DEFAULT_ROUNDS, DEFAULT_STRATEGY, check_request
 from sightcheck.refine.trace import Strategy
 from sightcheck.refine.world import Painter
-from sightcheck.server.errors import first_fault
+from sightcheck.server.errors import body_fault
 from sightcheck.server.limits import Limits
 from sightcheck.server.refining.makers import Makers
 from sightcheck.server.schemas import Encoded
@@ -61,7 +61,7 @@ async def _from_form(request: Request, limits: Limits) -> Order:
         try:
             return Order.model_validate(fields).model_copy(update={"image": image})
         except ValidationError as error:
-            raise InputError(first_fault(error.errors(include_input=False))) from None
+            raise InputError(body_fault(error)) from None
 
 
 def _admit(order: Order, limits: Limits) -> None:

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sightcheck.core.errors import InputError
-from sightcheck.data.annotations import Problem
-from sightcheck.data.readers.text import read_text
+from sightcheck.core.reading.text import Problem, read_text
 
 MAX_TITLE_LINES = 50
 NO_SEPARATOR = "\x1f"  # in a single column, a comma is text

@@ -1,11 +1,23 @@
-"""The entries of a JSON or JSON Lines file."""
+"""JSON and JSON Lines."""
 
+import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from sightcheck.data.annotations import Problem
-from sightcheck.data.readers.text import Unusable, parse_json
+from sightcheck.core.reading.text import Problem, Unusable
+
+
+def parse_json(text: str, path: Path | str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Unusable(f"{path}, {place}: not valid JSON ({error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise Unusable(f"{path}: the JSON is nested too deeply, or a number in it is too long.") from None
+    except MemoryError:
+        raise Unusable(f"{path}: too large for the memory that is free. Split the file.") from None
 
 
 def json_entries(path: Path, text: str, is_entry: Callable[[Iterable[str]], bool]) -> list[tuple[str, Any]]:

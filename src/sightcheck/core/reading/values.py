@@ -1,41 +1,12 @@
-"""Annotation files as text, within the stated limits."""
+"""Words, numbers and truth values, as people and spreadsheets write them."""
 
-import json
 import math
 import re
-from pathlib import Path
 from typing import Any
 
-from sightcheck.core.errors import InputError
+from sightcheck.core.reading.text import Unusable
 
-MAX_FILE_BYTES = 2**30  # COCO's own training file has 450 MB
-MAX_SMALL_FILE_BYTES = 2**24  # one photo's labels, or a list of classes
 _INVISIBLE = str.maketrans("\xa0", " ", "\0\u200b\ufeff")  # what pasting from a web page leaves behind
-
-
-class Unusable(InputError):
-    """Why one photo or row is set aside. Whoever catches it adds the place."""
-
-
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    try:
-        if path.stat().st_size > limit:
-            raise InputError(f"{path}: larger than the limit of {limit // 2**20} MiB. Split the file.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}, byte {error.start}: not UTF-8 text. Save the file as UTF-8.") from None
-
-
-def parse_json(text: str, path: Path | str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise Unusable(f"{path}, {place}: not valid JSON ({error.msg}).") from None
-    except (RecursionError, ValueError):
-        raise Unusable(f"{path}: the JSON is nested too deeply, or a number in it is too long.") from None
 
 
 def brief(value: object) -> str:
