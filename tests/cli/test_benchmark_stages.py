@@ -32,16 +32,18 @@ def test_listed_benchmarks_are_stages_of_the_same_run_and_report(
     assert run.data.metrics["sightcheck_generated_suite/overall"] == suite["overall"]["value"]
     assert {"sightcheck_generated_expressions/accuracy", "test/trained/iou"} <= set(run.data.metrics)
     report = (finished / paths.REPORT).read_text()
-    assert "Benchmark: sightcheck generated suite" in report and "ViVerBench" not in report
-    assert "Benchmark: sightcheck generated prompts" in report
+    assert "Verdicts: sightcheck generated suite" in report and "ViVerBench" not in report
+    assert "Refinement: sightcheck generated prompts" in report
     assert run.data.metrics["sightcheck_generated_prompts/edits"] == 0
     assert run.data.metrics["bridgeeqa/citation_recall"] == 0.5
-    [link] = re.findall(r'<a href="([^"]*inspection[^"]*)"', report)
+    [link] = re.findall(r'<a href="([^"]*inspection/traces[^"]*)"', report)
     assert "Failed." in (finished / paths.REPORT.parent / link).read_text()
     walked = ended.json["benchmarks"]["navigation"]
     assert run.data.metrics["sightcheck_generated_houses/kinds/object/spl"] == walked["spl"]["value"]
-    [link] = re.findall(r'<a href="([^"]*navigation[^"]*)"', report)
-    assert (finished / paths.REPORT.parent / link).is_file()
+    links = re.findall(r'<a href="\.\./([^"]*)"', report)
+    assert {"reports/data-docs/index.html", *(f"logs/{name}/samples.html" for name in BENCHMARKS)} < {*links}
+    assert any(link.startswith("logs/navigation/traces") for link in links)
+    assert all((finished / link).is_file() for link in links)
 
     assert installed("dvc", "status", "--json", cwd=finished).json == {}
     with (finished.parent / "suite.parquet").open("ab") as file:

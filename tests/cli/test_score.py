@@ -66,7 +66,7 @@ def test_a_subset_averages_the_tasks_present_and_gives_the_official_figure_too(s
     [
         ([], "holds no predictions"),
         ([row(), 3], "model.json, item 2: 3 is not a JSON object"),
-        ([row(answer="true")], "item 1: answer is 'true'"),
+        ([row(answer="maybe")], "item 1: answer is 'maybe'"),
         ([row(output={"answer": True})], "item 1: output is"),
         ([{"prompt_id": 1, "output": ""}], "need --data"),
     ],
@@ -85,6 +85,7 @@ def test_a_bad_file_is_refused_with_its_place(sightcheck, rows, message):
         ("score refcoco --predictions x", "--data is missing"),
         ("eval viverbench --data generated --out o --base-url http://127.0.0.1", "--base-url needs --model"),
         ("eval viverbench --data none.parquet --out o --model m", "none.parquet: no such file"),
+        ("eval refcoco --data generated --out o --limit 100001", "at most 100,000"),
         ("eval viverbench --data generated --out o", "`sightcheck run` trains one"),
     ],
 )

@@ -48,7 +48,7 @@ def test_a_navigations_section_leads_to_its_replays(browser, evaluated, walked, 
     write_report(path, evaluated.metrics, evaluated.out, evaluated.logs, evaluated.test, benchmarks)
     page = opened(browser, path)
     assert "not Habitat's" in page.inner_text(".benchmark")
-    page.click(".benchmark a")
+    page.click(".benchmark a:nth-of-type(2)")
     assert page.url == (tmp_path / "logs/navigation" / walked.figures["replays"][0]).as_uri()
 
 

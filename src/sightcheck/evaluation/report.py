@@ -1,15 +1,17 @@
-"""The report: one page that needs nothing beside it."""
+"""The report: one page with every figure of a run, and a link to each of its other pages."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sightcheck.core import paths
 from sightcheck.core.files import read_json
 from sightcheck.core.pages.charts import Chart, Points, line_chart
 from sightcheck.core.pages.render import write_page
+from sightcheck.core.pages.samples import PAGE
 from sightcheck.core.regions import Point
 from sightcheck.core.samples import Sample
+from sightcheck.core.statistics import Figure
 from sightcheck.evaluation.benchmarks.result import figure_rows
 from sightcheck.evaluation.gallery import make_gallery
 from sightcheck.evaluation.headline import GAINS, MEASURES, MODELS, describe_samples
@@ -18,6 +20,21 @@ from sightcheck.training.history import History, Row
 
 TEMPLATE = Path(__file__).parent / "templates" / "report.html"
 STREAMS = {"reward_judge": "judge stream", "reward_ground": "ground stream"}
+TOPICS = {
+    "viverbench": "Verdicts",
+    "refcoco": "Grounding",
+    "refine": "Refinement",
+    "inspection": "Inspection",
+    "navigation": "Navigation",
+}
+
+
+class Section(NamedTuple):
+    name: str
+    topic: str
+    result: Mapping[str, Any]
+    rows: list[tuple[int, str, Figure | None]]
+    folder: Path
 
 
 def write_report(
@@ -44,9 +61,11 @@ def write_report(
         rl_was_kept=train.best["step"] > 0,
         charts=_charts(warmup, train),
         benchmarks=[
-            (result, list(figure_rows(result)), paths.benchmark_log(name))
+            Section(name, TOPICS[name], result, list(figure_rows(result)), paths.benchmark_log(name))
             for name, result in (benchmarks or {}).items()
         ],
+        samples_page=PAGE,
+        data_docs=paths.DATA_DOCS / "index.html",
         gallery=make_gallery(trained, test),
     )
 

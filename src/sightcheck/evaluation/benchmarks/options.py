@@ -8,6 +8,8 @@ from typing import Any
 
 from sightcheck.core.errors import InputError
 
+MAX_GENERATED_CASES = 100_000
+
 
 @dataclass(frozen=True)
 class Options:
@@ -71,6 +73,8 @@ class Options:
             raise InputError("--base-url needs --model, the name that the endpoint knows the model by.")
         if self.judge_url and not self.judge:
             raise InputError("--judge-url needs --judge, the name that the endpoint knows the judge by.")
+        if self.data == "generated" and (self.limit or 0) > MAX_GENERATED_CASES:
+            raise InputError(f"--limit {self.limit}: at most {MAX_GENERATED_CASES:,} cases are generated.")
 
     def require_data(self) -> str:
         if not self.data:

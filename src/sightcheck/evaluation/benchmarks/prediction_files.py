@@ -40,13 +40,16 @@ def is_logged(row: Row) -> bool:
     return row.get("version") == VERSION and isinstance(row.get("id"), str)
 
 
+def id_text(id: object) -> str:
+    return str(id).removesuffix(".0" * isinstance(id, float))  # as pandas may write a number
+
+
 def by_id(rows: list[Placed], known: Collection[str], data: str) -> dict[str, Placed]:
     found: dict[str, Placed] = {}
     for place, row in rows:
         if "id" not in row:
             raise InputError(f"{place}: no `id`.")
-        id = str(row["id"]).removesuffix(".0" * isinstance(row["id"], float))  # as pandas may write a number
-        if id not in known:
+        if (id := id_text(row["id"])) not in known:
             raise InputError(f"{place}: {data} has no case {brief(id)}. Is it the same data and split?")
         if id in found:
             raise InputError(f"{place}: a second prediction for {brief(id)}.")

@@ -35,7 +35,7 @@ class Expression:
 
 def find_pickle(path: Path) -> Path | None:
     if not path.is_dir():
-        return path if path.suffix in {".p", ".pkl", ".pickle"} else None
+        return path if path.suffix.lower() in {".p", ".pkl", ".pickle"} else None
     found = sorted(path.glob("refs*.p"))
     found = [file for file in found if file.name in USUAL_PICKLES] or found
     if len(found) > 1:

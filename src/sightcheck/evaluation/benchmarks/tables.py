@@ -44,8 +44,10 @@ def parquet_files(path: Path) -> list[Path]:
         return [path]
     files = sorted(
         file
-        for file in path.rglob("*.parquet")
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        for file in path.rglob("*")
+        if file.suffix.lower() == ".parquet"
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
     if not files:
         raise InputError(f"{path}: no .parquet file in this folder.")

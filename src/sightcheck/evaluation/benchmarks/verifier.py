@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import digest_of
 from sightcheck.core.pages.samples import Exhibit, write_samples_page
-from sightcheck.core.reading.values import brief
+from sightcheck.core.reading.values import brief, truth
 from sightcheck.core.regions import Box, Region, region_as_json, region_from_json
 from sightcheck.core.runner_log import Row
 from sightcheck.core.sample_files import read_samples
@@ -111,8 +111,9 @@ def _row(ok: bool | None, regions: Sequence[Region]) -> Row:
 
 
 def _prediction(sample: Sample, place: str, row: Row) -> Prediction:
-    if "ok" not in row or not isinstance(row["ok"], bool | None):
+    if "ok" not in row:
         raise InputError(f"{place}: `ok` should be true, false, or null for no verdict.")
+    ok = None if row["ok"] is None else truth(row["ok"], f"{place}: `ok`")
     try:
         regions = [region_from_json(each) for each in row.get("regions") or ()]
         regions += [Box(*corners(each, place)) for each in row.get("boxes") or ()]
@@ -122,7 +123,7 @@ def _prediction(sample: Sample, place: str, row: Row) -> Prediction:
         raise InputError(
             f"{place}: {brief(row.get('regions') or row['boxes'])} is not a list of regions."
         ) from None
-    return Prediction.of(sample, row["ok"], regions)
+    return Prediction.of(sample, ok, regions)
 
 
 def _result(samples: Sequence[Sample], log: Sequence[Prediction], located: bool) -> Result:

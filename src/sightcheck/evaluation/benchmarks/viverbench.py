@@ -14,12 +14,14 @@ from sightcheck.core.reading.values import brief
 from sightcheck.core.runner_log import Row
 from sightcheck.core.samples import GENERATED, Question
 from sightcheck.evaluation.benchmarks.answerers import count_effort, open_chat, open_trained, run_chat
+from sightcheck.evaluation.benchmarks.kept_answers import scoring_folder
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import read_prediction_rows
 from sightcheck.evaluation.benchmarks.result import Result
 from sightcheck.evaluation.benchmarks.tables import locate, parquet_files
 from sightcheck.evaluation.benchmarks.viverbench_rows import (
     Case,
+    answer_of,
     cases_of,
     draw_cases,
     matched,
@@ -70,11 +72,11 @@ def score(options: Options, predictions: Path, out: Path | None) -> Result:
     else:
         known = read_cases(parquet_files(locate(options.data)))
         cases = matched(rows, known, options.data)
-    beside = Path(f"{predictions.absolute().with_suffix('')}-scored")
-    result = result_of(cases, outputs, options, out or beside)
+    result = result_of(cases, outputs, options, scoring_folder(predictions, out))
     result.note_coverage(len(cases), len(known))
     changed = (
-        row.get("answer") not in (None, c.columns["answer"]) for (_, row), c in zip(rows, cases, strict=True)
+        answer_of(row, place) not in (None, case.columns["answer"])
+        for (place, row), case in zip(rows, cases, strict=True)
     )
     result.count("corrected", sum(changed), "true answers differ from the data's, which were used.")
     if out:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from math import ceil
 from pathlib import Path
@@ -10,11 +11,11 @@ from zlib import crc32
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.progress import track
-from sightcheck.core.reading.values import brief
+from sightcheck.core.reading.values import brief, truth
 from sightcheck.core.runner_log import Row
 from sightcheck.data.suite.rows import draw_suite
 from sightcheck.data.suite.tasks import TASKS
-from sightcheck.evaluation.benchmarks.prediction_files import Placed
+from sightcheck.evaluation.benchmarks.prediction_files import Placed, id_text
 from sightcheck.evaluation.benchmarks.tables import keep_picture, read_rows, unpack_pictures
 from sightcheck.evaluation.benchmarks.viverbench_rule import FORMAT_REQUEST
 
@@ -93,16 +94,21 @@ def draw_cases(limit: int | None, seed: int, folder: Path) -> list[Case]:
 
 def matched(predictions: Sequence[Placed], cases: Sequence[Case], data: str) -> list[Case]:
     """The data's own case for each prediction, known by its prompt_id, task and question."""
-    left = defaultdict(list)
-    for case in cases:
-        left[str(case.columns.get("prompt_id"))].append(case)
-    found = []
+
+    def key(row: Row, names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(id_text(row.get(name)) for name in ("prompt_id", *names))
+
+    @cache
+    def by(*names: str) -> dict[tuple[str, ...], list[Case]]:
+        index = defaultdict(list)
+        for case in cases:
+            index[key(case.columns, names)].append(case)
+        return index
+
+    found: dict[str, Case] = {}
     for place, row in predictions:
-        fitting = [
-            case
-            for case in left[str(row.get("prompt_id"))]
-            if all(row.get(name) in (None, case.columns.get(name)) for name in ("task", "question"))
-        ]
+        names = [name for name in ("task", "question") if row.get(name) is not None]
+        fitting = [case for case in by(*names)[key(row, names)] if case.id not in found]
         if not fitting:
             raise InputError(
                 f"{place}: {data} has no row left with prompt_id {brief(row.get('prompt_id'))}, "
@@ -110,23 +116,24 @@ def matched(predictions: Sequence[Placed], cases: Sequence[Case], data: str) -> 
             )
         if len(fitting) > 1 and not row.keys() >= {"task", "answer"}:
             raise InputError(f"{place}: several rows of {data} fit it. Add its `task` and `answer`.")
-        found.append(min(fitting, key=lambda case: case.columns["answer"] != row.get("answer")))
-        left[str(row.get("prompt_id"))].remove(found[-1])
-    return found
+        best = min(fitting, key=lambda case: case.columns["answer"] != answer_of(row, place))
+        found[best.id] = best
+    return list(found.values())
+
+
+def answer_of(row: Row, place: str) -> bool | None:
+    return None if row.get("answer") is None else truth(row["answer"], f"{place}: answer")
 
 
 def _checked(columns: Row, place: str) -> Row:
     for name in ("task", "answer"):
         if name not in columns:
             raise InputError(f"{place}: no `{name}`. Predictions without one need --data.")
-    if columns["answer"] not in (True, False):
-        raise InputError(
-            f"{place}: answer is {brief(columns['answer'])}. It should be true or false, unquoted."
-        )
+    columns = columns | {"answer": answer_of(columns, place)}
     for name, value in columns.items():
         if not isinstance(value, str | int | float if name in ("answer", "prompt_id", "group") else str):
             raise InputError(f"{place}: {name} is {brief(value)}. It should be text.")
-    return columns | {"answer": bool(columns["answer"])}
+    return columns
 
 
 def _shuffled(text: str) -> int:
