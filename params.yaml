@@ -78,7 +78,7 @@ train:                          # Reinforcement learning
   dynamic_sampling: 0           # Extra rounds that replace groups with equal rewards; 0 is off
   signal_patience: 2000         # Prompts in a row with equal, poor rewards that stop the stage; 0 is off
   reward:
-    mode: decoupled             # See docs/training.md
+    mode: decoupled             # See docs/training/method.md
     iou_threshold: null         # null pays plain IoU; 0.6 pays 1 from there, as the authors' code does
     format_weight: 0.1          # Share of the reward for a well-formed answer
     overlong_buffer: 0          # Last tokens of the limit that are penalised; 0 is off
@@ -122,7 +122,7 @@ benchmarks:                     # More scores of the verifier
     data: generated             # GenEval's, T2I-CoReBench's or `generated`
     generated_cases: 20         # Prompts that `generated` draws
     limit: null                 # Most cases asked of other data; null is all
-    strategy: region            # See docs/refine.md
+    strategy: region            # See docs/refine/method.md
     rounds: 10                  # Image model calls after the first picture
     mistake_rate: 0.25          # The painter's, for each object
     generator:
@@ -142,7 +142,7 @@ benchmarks:                     # More scores of the verifier
     generated_cases: 6          # Questions, 18 to a structure; few, so that a CPU takes minutes
     limit: null                 # Most cases asked of other data; null is all
     split: null                 # null is test
-    method: emvr                # See docs/inspection-benchmarks.md
+    method: emvr                # See docs/inspection/benchmarks.md
     scale: nbi                  # Of the ratings: nbi, or a file
     picture_size: 384           # Small, for a CPU; null is that of `inspect`
     check_citations: false      # With models/verifier, if it knows such photos

@@ -1,4 +1,4 @@
-"""Simulate how often the gate promotes a challenger whose true gain is known. See docs/release.md."""
+"""Simulate how often the gate promotes a challenger whose true gain is known. See docs/release/gate.md."""
 
 import argparse
 import json

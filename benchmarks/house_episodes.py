@@ -1,4 +1,4 @@
-"""Write object searches in the sample data's house, for `eval navigation`. See docs/perception.md."""
+"""Write object searches in the sample data's house, for `eval navigation`. See docs/navigation/models.md."""
 
 import argparse
 from functools import partial

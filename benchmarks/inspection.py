@@ -1,4 +1,4 @@
-"""Count the image tokens of EMVR against multi-frame, on one model and picture size. See docs/speed.md."""
+"""Count the image tokens of EMVR against multi-frame, at one picture size. See docs/performance.md."""
 
 import argparse
 import json

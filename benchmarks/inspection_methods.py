@@ -1,4 +1,4 @@
-"""Compare the inspection methods, and what each part of EMVR adds. See docs/inspection-results.md."""
+"""Compare the inspection methods, and what each part of EMVR adds. See docs/inspection/results.md."""
 
 import argparse
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""How well a judge tells right explanations from wrong ones. See docs/explanations.md."""
+"""How well a judge tells right explanations from wrong ones. See docs/training/tokens.md."""
 
 import argparse
 import json

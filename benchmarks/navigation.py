@@ -1,4 +1,4 @@
-"""Time the executor's replans against fast marching over the whole map. See docs/speed.md."""
+"""Time the executor's replans against fast marching over the whole map. See docs/performance.md."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""What each layer of the harness adds, on the same episodes. See docs/navigation-benchmarks.md."""
+"""What each layer of the harness adds, on the same episodes. See docs/navigation/benchmarks.md."""
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The navigation detector and SAM at several input sizes, on COCO's furniture. See docs/perception.md."""
+"""The navigation detector and SAM at several sizes, on COCO's furniture. See docs/navigation/models.md."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Simulate the refinement strategies with the painter and a perfect verifier. See docs/refine-results.md."""
+"""Simulate the refinement strategies with the painter and a perfect verifier. See docs/refine/results.md."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Time the reward for boxes against a judge model's reward for explanations. See docs/speed.md."""
+"""Time the reward for boxes against a judge model's reward for explanations. See docs/performance.md."""
 
 import argparse
 import json

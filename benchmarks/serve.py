@@ -1,4 +1,4 @@
-"""Time `sightcheck serve` under 8 clients against the same batch in-process. See docs/speed.md."""
+"""Time `sightcheck serve` under 8 clients against the same batch in-process. See docs/performance.md."""
 
 import argparse
 import base64

@@ -1,4 +1,4 @@
-"""Time an RL step of the `tokens` policy against TRL's GRPOTrainer. See docs/speed.md."""
+"""Time an RL step of the `tokens` policy against TRL's GRPOTrainer. See docs/performance.md."""
 
 import argparse
 import json

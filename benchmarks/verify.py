@@ -1,4 +1,4 @@
-"""Time the `tokens` policy's verdicts and boxes against transformers' `generate`. See docs/speed.md."""
+"""Time the `tokens` policy's verdicts and boxes against transformers' `generate`. See docs/performance.md."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""The tables of docs/inspection-results.md, from whichever runs a folder holds."""
+"""The tables of docs/inspection/results.md, from whichever runs a folder holds."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

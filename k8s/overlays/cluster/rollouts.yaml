@@ -1,4 +1,4 @@
-# The server of docs/vllm.md, for `weights: all`. A Service named vllm would inject VLLM_PORT into other pods.
+# The server of docs/training/vllm.md, for `weights: all`. A Service named vllm would inject VLLM_PORT into other pods.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -1,4 +1,4 @@
-"""The shapes of JSON Schema that every server enforces. See docs/runner.md."""
+"""The shapes of JSON Schema that every server enforces. See docs/evaluation/models.md."""
 
 from collections.abc import Sequence
 

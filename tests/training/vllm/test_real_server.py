@@ -1,4 +1,4 @@
-"""Against a real vLLM that serves the default model. docs/vllm.md says how to start one.
+"""Against a real vLLM that serves the default model. docs/training/vllm.md says how to start one.
 
 They train an adapter if the server takes adapters, and all the weights if not.
 """

@@ -53,7 +53,7 @@ class RefineParams(BenchmarkParams):
     data: str = Field("generated", min_length=1, description="GenEval's, T2I-CoReBench's or `generated`")
     generated_cases: int = Field(20, ge=1, le=100_000, description="Prompts that `generated` draws")
     strategy: Literal["none", "best-of-n", "whole", "region"] = Field(
-        "region", description="See docs/refine.md"
+        "region", description="See docs/refine/method.md"
     )
     rounds: int = Field(10, ge=0, le=100, description="Image model calls after the first picture")
     mistake_rate: float = Field(0.25, ge=0, le=1, description="The painter's, for each object")
@@ -88,7 +88,7 @@ class InspectionParams(BenchmarkParams):
     split: str | None = Field(None, description="null is test")
     method: Literal[
         "emvr", "emvr-photos", "multi-frame", "multi-frame-graph", "socratic", "random", "nearest"
-    ] = Field("emvr", description="See docs/inspection-benchmarks.md")
+    ] = Field("emvr", description="See docs/inspection/benchmarks.md")
     scale: str = Field("nbi", min_length=1, description="Of the ratings: nbi, or a file")
     picture_size: int | None = Field(384, ge=64, description="Small, for a CPU; null is that of `inspect`")
     check_citations: bool = Field(False, description="With models/verifier, if it knows such photos")

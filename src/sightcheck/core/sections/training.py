@@ -41,7 +41,9 @@ class JudgeParams(RoleParams):
 
 
 class RewardParams(Section):
-    mode: Literal["verdict", "joint", "decoupled"] = Field("decoupled", description="See docs/training.md")
+    mode: Literal["verdict", "joint", "decoupled"] = Field(
+        "decoupled", description="See docs/training/method.md"
+    )
     iou_threshold: float | None = Field(
         None, gt=0, le=1, description="null pays plain IoU; 0.6 pays 1 from there, as the authors' code does"
     )

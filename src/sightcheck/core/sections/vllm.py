@@ -24,7 +24,7 @@ class VllmParams(Section):
         """No validator, since a workspace is made before its server."""
         if self.required and self.url is None:
             raise InputError(
-                "train.vllm.required is true, but train.vllm.url names no server. Start one as docs/vllm.md "
-                "says and add `--set train.vllm.url=http://HOST:8000`, or sample in the trainer with "
-                "`--set train.vllm.required=false`."
+                "train.vllm.required is true, but train.vllm.url names no server. Start one as "
+                "docs/training/vllm.md says and add `--set train.vllm.url=http://HOST:8000`, or sample in "
+                "the trainer with `--set train.vllm.required=false`."
             )

@@ -55,7 +55,7 @@ class Replies:
         if read != (own := self._chat.as_read(request.task.prompt)):
             raise self._server.failure(
                 f"it read a prompt as {len(read)} tokens that are not the trainer's {len(own)}. "
-                "It must serve model.name, with the --chat-template that docs/vllm.md gives."
+                "It must serve model.name, with the --chat-template that docs/training/vllm.md gives."
             )
         return [Reply(each.tokens, tuple(range(len(each.tokens))), each.log_probs) for each in drawn]
 
