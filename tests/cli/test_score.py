@@ -65,9 +65,9 @@ def test_a_subset_averages_the_tasks_present_and_gives_the_official_figure_too(s
     ("rows", "message"),
     [
         ([], "holds no predictions"),
-        ([row(), 3], "model.json, item 2: 3 is not a JSON object"),
-        ([row(answer="maybe")], "item 1: answer is 'maybe'"),
-        ([row(output={"answer": True})], "item 1: output is"),
+        ([row(), 3], "model.json, entry 2: 3 is not a JSON object"),
+        ([row(answer="maybe")], "entry 1: answer is 'maybe'"),
+        ([row(output={"answer": True})], "entry 1: output is"),
         ([{"prompt_id": 1, "output": ""}], "need --data"),
     ],
 )

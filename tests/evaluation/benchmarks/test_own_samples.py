@@ -39,3 +39,16 @@ def test_predictions_in_pixels_are_refused(squares, tmp_path):
     write_json_lines(tmp_path / "p", [{"id": squares.val[1].id, "ok": False, "boxes": [[3, 4, 30, 40]]}])
     with pytest.raises(InputError, match=r"line 1: .* fractions"):
         verifier.score(Options(str(tmp_path)), tmp_path / "p", None)
+
+
+def test_predictions_saved_from_a_spreadsheet_score_as_json_does(squares, tmp_path):
+    write_samples(tmp_path / "test.parquet", squares.val[:4])
+    box = list(squares.val[1].boxes[0].coordinates)
+    said = zip(squares.val, (True, False, None, False), (None, [box], None, None), strict=False)
+    write_json_lines(tmp_path / "p.jsonl", [{"id": s.id, "ok": ok, "boxes": at} for s, ok, at in said])
+    rows = ["Model 3;;", "ID;OK;Boxes", "{};TRUE;", f"{{}};no;{[box]}", ";;", "{};;", "{};0;"]
+    text = "\r\n".join(rows).format(*(sample.id for sample in squares.val))
+    (tmp_path / "P.CSV").write_bytes(text.encode("utf-8-sig"))
+    clean, saved = (verifier.score(Options(str(tmp_path)), tmp_path / n, None) for n in ("p.jsonl", "P.CSV"))
+    assert saved.as_json() == clean.as_json()
+    assert [saved.figures[name]["value"] for name in ("accuracy", "iou")] == [0.5, 0.5]

@@ -30,6 +30,8 @@ def json_entries(path: Path, text: str, is_entry: Callable[[Iterable[str]], bool
     if isinstance(document, dict) and not is_entry(document):  # such as {"data": [...]}
         lists = [value for value in document.values() if isinstance(value, list)]
         document = lists[0] if len(lists) == 1 else []
+    if isinstance(document, dict) and len(lines) == 1:
+        return [(f"{path}, line {lines[0][0]}", document)]
     listed = document if isinstance(document, list) else [document]
     return [(f"{path}, entry {index}", entry) for index, entry in enumerate(listed, start=1)]
 

@@ -10,6 +10,7 @@ from sightcheck.core.reading.json_text import parse_json
 from sightcheck.core.reading.values import brief, words
 from sightcheck.core.runner_log import Row
 from sightcheck.evaluation.benchmarks.inspection_bridge import Bridge
+from sightcheck.evaluation.benchmarks.prediction_files import plain_keys
 from sightcheck.inspection.scales.scale import Rating, as_rating
 
 TEXT, CITATIONS, RATING = "answer", "reference_images", "condition_rating"
@@ -37,10 +38,6 @@ def read_answer(row: Mapping[str, Any], bridge: Bridge, place: str) -> Answer:
         _rating(fields.get(RATING), f"{place}: {RATING}"),
         bridge.resolve(_mentions(fields.get(CITATIONS), f"{place}: {CITATIONS}")),
     )
-
-
-def plain_keys(row: Mapping[str, Any]) -> Row:
-    return {key.strip().casefold().replace(" ", "_"): value for key, value in row.items()}
 
 
 def _given(value: Any) -> Any:

@@ -10,9 +10,9 @@ from pathlib import Path
 from sightcheck.core.errors import InputError
 from sightcheck.core.reading.text import read_text
 from sightcheck.core.reading.values import brief, words
-from sightcheck.evaluation.benchmarks.inspection_answers import Answer, plain_keys, read_answer
+from sightcheck.evaluation.benchmarks.inspection_answers import Answer, read_answer
 from sightcheck.evaluation.benchmarks.inspection_bridge import PAIRS, Bridge
-from sightcheck.evaluation.benchmarks.prediction_files import Placed, parse_rows
+from sightcheck.evaluation.benchmarks.prediction_files import Placed, parse_rows, plain_keys
 from sightcheck.inspection.scales import Scale
 
 SPLITS = ("test", "train")
