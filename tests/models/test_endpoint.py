@@ -13,6 +13,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.models import pacing
 from sightcheck.models.caller import TRIES, EndpointError
 from sightcheck.models.conversation import Completion, Message
+from sightcheck.models.endpoint import REPLY_BYTES
 from sightcheck.models.opening import open_chat_model
 
 HELLO = [Message("user", ["Hello"])]
@@ -78,6 +79,9 @@ def test_requests_run_together_and_come_back_in_order(chat_server):
         (200, {"error": {"message": "overloaded"}}, {}),
         (200, b"<html>", {}),
         (200, b"[]", {}),
+        (200, b"[" * 5000, {}),
+        (408, b"", {}),
+        (409, b"", {}),
         (200, {"choices": []}, {}),
         (200, b'{"choices"', {"Content-Length": 500}),
         choice("The ans", "error"),
@@ -107,6 +111,7 @@ def test_a_server_that_hangs_is_asked_again_and_then_given_up(chat_server):
         (choice("The ans", "length"), "The ans", True),
         (choice("half \ud83d", "length"), "half ?", True),
         (choice(None, "length"), "", True),
+        ((400, b"... because max_tokens or model output limit was reached.", {}), "", True),
         (choice("", "stop"), "", False),
         (choice(None, "stop", refusal="I will not."), "I will not.", False),
         (choice([{"type": "thinking"}, {"type": "text", "text": "Yes"}], "stop"), "Yes", False),
@@ -126,6 +131,43 @@ def test_a_refusal_fails_at_once_with_its_cause_and_without_the_key(chat_server,
     with pytest.raises(EndpointError, match=rf"status {status}\..*no good: \*\*\* \*\*\*$") as caught:
         ask(server)
     assert (caught.value.stops_run, len(server.requests), elsewhere.requests) == (stops, 1, [])
+
+
+@pytest.mark.parametrize(
+    ("failure", "stops"),
+    [
+        ((429, {"error": {"type": "insufficient_quota"}}, {}), True),
+        ((402, b"Insufficient credits", {}), True),
+        ((429, {"error": {"message": "Request too large for gpt-4o on tokens per min"}}, {}), False),
+        ((500, b"", {"x-should-retry": "false"}), False),
+        (choice("The ans", "content_filter"), False),
+        (choice(None, "content_filter"), False),
+        ((200, b" " * (REPLY_BYTES + 1), {}), False),
+    ],
+)
+def test_what_no_further_try_can_mend_is_tried_once(chat_server, failure, stops):
+    server = chat_server(lambda request: failure)
+    with pytest.raises(EndpointError) as caught:
+        ask(server)
+    assert (caught.value.stops_run, len(server.requests)) == (stops, 1)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "You passed 9 input tokens and requested 5 output tokens. However, the model's context length is 12",
+        "max_tokens=5cannot be greater than max_model_len=max_total_tokens=4.",
+        "max_tokens is too large: 5. This model supports at most 4 completion tokens",
+    ],
+)
+def test_a_limit_that_the_model_has_no_room_for_gives_way_to_its_own(chat_server, said):
+    refusal = 400, {"error": {"message": said}}, {}
+    server = chat_server(in_turn(refusal, "Yes", refusal, refusal))
+    model = open_chat_model("small", server.url)
+    assert model.complete([HELLO], 5)[0].text == "Yes"
+    with pytest.raises(EndpointError, match="status 400"):
+        model.complete([HELLO], 5)
+    assert [request.get("max_tokens") for request in server.requests] == [5, None, 5, None]
 
 
 def test_a_server_that_is_not_there_stops_the_run():
@@ -160,6 +202,7 @@ def test_an_address_with_a_secret_is_refused_and_not_repeated(chat_server, addre
     [
         ({"Retry-After": "12"}, b"", 12),
         ({"Retry-After": "1.5"}, b"", 1.5),
+        ({"Retry-After": "1", "retry-after-ms": "120"}, b"", 0.12),
         ({"Retry-After": "Wed, 21 Oct 2015 07:28:30 GMT", "Date": "Wed, 21 Oct 2015 07:28:00 GMT"}, b"", 30),
         ({"Retry-After": "Wed, 21 Oct 2015 07:28:30 GMT"}, b"", 0),
         ({}, b'[{"error": {"details": [{"retryDelay": "17.5s"}]}}]', 17.5),

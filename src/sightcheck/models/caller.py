@@ -1,5 +1,6 @@
 """Requests to a model at an endpoint, tried again while that may help."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ Body = dict[str, Any]
 TRIES, SLOW_TRIES = 8, 3
 LONGEST_WAIT, NOTICEABLE_WAIT = 900, 5
 TOKENIZER_IN_USE = "Already borrowed"  # vLLM gives this as a 400 when two requests meet in its tokenizer
+# These come with a status that invites another try, such as 429 or 200, but none can succeed.
+_ENDS_RUN = re.compile("billing_hard_limit|model_not_found")
+_ENDS_REQUEST = re.compile(r'Request too large for|"finish_reason"\s*:\s*"content_filter')
 
 
 class EndpointError(SampleError):
@@ -30,7 +34,7 @@ class Call(Generic[T]):
     route: str
     body: Callable[[], Body]  # made afresh for each try
     read: Callable[[urllib3.BaseHTTPResponse], T | None]  # None unless the reply holds the answer
-    adapt: Callable[[str, Body], bool]  # given a 400's or 422's text: whether the next body will be another
+    adapt: Callable[[str, Body], bool]  # given a refusal's text: whether the next body will be another
     form: bool = False  # multipart, not JSON
     most_bytes: int | None = None  # of the reply
 
@@ -105,13 +109,18 @@ class Caller:
         def cause(advice: str = "") -> str:
             return f"status {status}{' with no answer' * (status == 200)}. {advice}It said: {said}"
 
+        if status in (400, 403, 422) and call.adapt(said, body):  # OpenAI refuses logprobs with a 403
+            return _Setback(cause())
         if status in (401, 403):
             return _Setback(cause(f"Set {self._key_variable} to its key. "), 1, stops_run=True)
         if status in (404, 405) or 300 <= status < 400:
             advice = "Check the model's name and the address, which usually ends in /v1. "
             return _Setback(cause(advice), 1, stops_run=True)
-        if status in (400, 422) and call.adapt(said, body):
-            return _Setback(cause())
+        # Once answers have come, a spent quota is tried like any 429, in case it is only this minute's.
+        if status == 402 or _ENDS_RUN.search(said) or ("insufficient_quota" in said and not self._answers):
+            return _Setback(cause(), 1, stops_run=True)
+        if _ENDS_REQUEST.search(said) or response.headers.get("x-should-retry") == "false":
+            return _Setback(cause(), 1)
         if 400 <= status < 500 and status not in (408, 409, 429) and TOKENIZER_IN_USE not in said:
             return _Setback(cause(), 1)
         wait = asked_wait(response)

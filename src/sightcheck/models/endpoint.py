@@ -28,8 +28,9 @@ from sightcheck.models.yes_no import ROOM_TO_THINK, first_word
 T = TypeVar("T")
 ROUTE = "/chat/completions"
 LIKELIEST_TOKENS = 5  # the most that some services give
-SENT_PICTURE_BYTES = 256 << 20
+SENT_PICTURE_BYTES, REPLY_BYTES = 256 << 20, 16 << 20
 _SCHEMA_REFUSED = re.compile("response.format|json.schema|grammar", re.IGNORECASE)
+_NO_ROOM = re.compile(r"context length|max_\w*tokens.{0,40}(too large|cannot be greater)")
 _TOO_MANY_PICTURES = re.compile(r"(at most|too many|up to|maximum( number)? of) (\d+ )?image", re.IGNORECASE)
 
 
@@ -53,6 +54,7 @@ class Endpoint:
         self._limit_field, self._sampling = "max_tokens", {"temperature": 0}
         self._takes_schemas, self._took_a_schema, self._gives_odds = True, False, True
         self._refused_bounds: set[str] = set()
+        self._told_of_refusal = False
 
         # An agent sends the same pictures at each turn.
         @cached(LRUCache(SENT_PICTURE_BYTES, getsizeof=len), picture_key, Lock())
@@ -93,6 +95,7 @@ class Endpoint:
         self, conversation: Conversation, max_tokens: int, schema: Schema | None = None, odds: bool = False
     ) -> tuple[Completion, float | None]:
         messages = [self._as_json(message) for message in conversation]
+        left_out: set[str] = set()  # of this request alone
 
         def body() -> dict[str, Any]:
             fields: dict[str, Any] = {"model": self.identity["name"], "messages": messages}
@@ -101,27 +104,37 @@ class Endpoint:
                 fields["response_format"] = {"type": "json_schema", "json_schema": form}
             if odds and self._gives_odds:
                 fields |= {"logprobs": True, "top_logprobs": LIKELIEST_TOKENS}
-                return fields | {self._limit_field: 1} | self._sampling
-            return fields | {self._limit_field: max_tokens} | self._sampling
+            fields |= {self._limit_field: 1 if "logprobs" in fields else max_tokens} | self._sampling
+            return {name: value for name, value in fields.items() if name not in left_out}
+
+        def adapt(said: str, sent: dict[str, Any]) -> bool:
+            if "response_format" in sent and _SCHEMA_REFUSED.search(said):
+                if not self._drop_bounds(said, str(sent["response_format"])):
+                    self._note_refused_schema(said)
+                    left_out.add("response_format")
+                return True
+            if self._limit_field in sent and _NO_ROOM.search(said):
+                left_out.add(self._limit_field)  # the server's own is then the lower, and holds by itself
+                return True
+            return self._adapt(said, sent)
 
         def read(response: Any) -> tuple[Completion, float | None] | None:
-            reply = read_reply(response.data) if response.status == 200 else None
+            reply = read_reply(response.status, response.data)
             return (reply, read_yes_chance(response.data) if odds else None) if reply else None
 
         try:
-            answer = self._caller.ask(Call(ROUTE, body, read, self._adapt))
+            answer = self._caller.ask(Call(ROUTE, body, read, adapt, most_bytes=REPLY_BYTES))
         except EndpointError as error:
             if not _TOO_MANY_PICTURES.search(str(error)):
                 raise
             count = sum(not isinstance(part, str) for message in conversation for part in message.parts)
             advice = f"The request held {count} pictures. Show fewer, or raise the server's limit"
             raise EndpointError(f"{error} {advice} (vLLM: --limit-mm-per-prompt).") from None
-        self._took_a_schema |= bool(schema and self._takes_schemas)
+        self._took_a_schema |= "response_format" in body()
         return answer
 
     def _adapt(self, said: str, body: dict[str, Any]) -> bool:
-        if "response_format" in body and self._adapt_schema(said, str(body["response_format"])):
-            return True
+        """For all later requests too."""
         if "logprobs" in body and "logprobs" in said.lower():
             self._gives_odds = False
             return True
@@ -136,18 +149,18 @@ class Endpoint:
             return True
         return False
 
-    def _adapt_schema(self, said: str, sent: str) -> bool:
-        if not _SCHEMA_REFUSED.search(said):
-            return False
-        if refused := {bound for bound in BOUNDS if bound in said and f"'{bound}'" in sent}:
-            self._refused_bounds = self._refused_bounds | refused
-            return True
-        if self._took_a_schema:
-            return False  # the fault is this schema's, and must not free all later replies
-        if self._takes_schemas:
+    def _drop_bounds(self, said: str, sent: str) -> bool:
+        refused = {bound for bound in BOUNDS if bound in said and f"'{bound}'" in sent}
+        self._refused_bounds = self._refused_bounds | refused
+        return bool(refused)
+
+    def _note_refused_schema(self, said: str) -> None:
+        """OpenAI refuses some schemas alone, such as one with a quotation mark in an enum."""
+        if not (self._took_a_schema or "Invalid schema" in said):
             self._takes_schemas = False
-            say(self._caller.about(f"it refuses the schema, so replies are not held to one. It said: {said}"))
-        return True
+        if not self._told_of_refusal:
+            self._told_of_refusal = True
+            say(self._caller.about(f"it refuses a schema, so replies are not held to it. It said: {said}"))
 
     def _as_json(self, message: Message) -> dict[str, Any]:
         def show(picture: Picture) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Tell an endpoint's answer from a failure that came with status 200."""
+"""Tell an endpoint's answer from its failure, which the status alone does not."""
 
 import json
 import math
@@ -10,7 +10,9 @@ from sightcheck.models.conversation import Completion
 from sightcheck.models.yes_no import LEAST_MASS
 
 # The server gave up, so any text is a fragment.
-BROKEN_OFF = ("error", "abort")
+BROKEN_OFF = ("error", "abort", "content_filter")
+# Where other models give an empty reply that was cut off, OpenAI's reasoning models give this as a 400.
+LIMIT_REACHED = b"max_tokens or model output limit was reached"
 
 
 class _Part(BaseModel):
@@ -45,12 +47,14 @@ class _Reply(BaseModel):
     error: Any = None
 
 
-def read_reply(data: bytes) -> Completion | None:
+def read_reply(status: int, data: bytes) -> Completion | None:
     """None unless the body holds the model's answer."""
+    if status != 200:
+        return Completion("", True, 0, 0) if status == 400 and LIMIT_REACHED in data else None
     try:
         # Not pydantic's parser, which refuses half an emoji at the end of a reply that was cut off.
         reply = _Reply.model_validate(json.loads(data.decode(errors="replace")))
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
     choice, usage = reply.choices[0], reply.usage or _Usage()
     if reply.error or choice.error or choice.finish_reason in BROKEN_OFF:
@@ -76,7 +80,7 @@ def read_yes_chance(data: bytes) -> float | None:
         for option in first["top_logprobs"]:
             if (word := option["token"].strip().lower()) in masses:
                 masses[word] += math.exp(option["logprob"])
-    except (LookupError, TypeError, AttributeError, OverflowError):
+    except (LookupError, TypeError, AttributeError, OverflowError, ValueError):
         return None
     total = sum(masses.values())
     return masses["yes"] / total if total > LEAST_MASS else None

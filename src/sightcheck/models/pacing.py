@@ -9,6 +9,7 @@ from threading import Lock
 import urllib3
 
 FIRST_WAIT, LONGEST_BACK_OFF = 0.25, 8.0
+NUMBER = re.compile(r"\d+\.?\d*")
 
 
 class Gate:
@@ -34,10 +35,12 @@ def back_off(failures: int) -> float:
 
 
 def asked_wait(response: urllib3.BaseHTTPResponse) -> float:
-    """The seconds that Retry-After, as a number or a date, or Gemini's retryDelay asks for. Else 0."""
+    """The seconds that OpenAI's retry-after-ms, Retry-After or Gemini's retryDelay asks for. Else 0."""
+    if NUMBER.fullmatch(exact := response.headers.get("retry-after-ms", "").strip()):
+        return float(exact) / 1000
     header = response.headers.get("Retry-After", "").strip()
     waits = [float(delay) for delay in re.findall(rb'retryDelay\\?"\s*:\s*\\?"(\d+\.?\d*)s', response.data)]
-    if re.fullmatch(r"\d+\.?\d*", header):
+    if NUMBER.fullmatch(header):
         waits.append(float(header))
     elif until := parsedate_tz(header):
         # By the server's own clock, which may differ from ours.

@@ -1,5 +1,6 @@
 """Requests to a vLLM server. Whatever goes wrong there is an error, never an answer."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -9,8 +10,10 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from sightcheck.core.errors import SightcheckError
 from sightcheck.core.pictures import Picture, data_url
+from sightcheck.models.caller import TOKENIZER_IN_USE, TRIES
 from sightcheck.models.chat import Chat
 from sightcheck.models.connection import Connection
+from sightcheck.models.pacing import back_off
 
 KEY_VARIABLE = "VLLM_API_KEY"
 CHAT, MODELS = "/v1/chat/completions", "/v1/models"
@@ -120,7 +123,9 @@ class VllmClient:
             raise self.failure(f"it did not give {count} answers with a log-probability for each token.")
         return completion.prompt_token_ids, drawn
 
-    def _request(self, method: str, route: str, body: Mapping[str, Any] | None = None) -> bytes:
+    def _request(
+        self, method: str, route: str, body: Mapping[str, Any] | None = None, tries: int = 1
+    ) -> bytes:
         try:
             response = self._connection.request(method, route, body)
         except urllib3.exceptions.HTTPError as error:
@@ -128,10 +133,15 @@ class VllmClient:
             raise self.failure(f"no answer to {route} ({cause}). Is the server up?") from None
         if response.status == 200:
             return response.data
+        said = response.data.decode(errors="replace")
+        if TOKENIZER_IN_USE in said and tries < TRIES:
+            time.sleep(back_off(tries))
+            return self._request(method, route, body, tries + 1)
         advice = self.advice.get((route, response.status), "")
         if response.status in (401, 403):
             advice = f"Set {KEY_VARIABLE} to its key. "
-        said = response.data.decode(errors="replace")
+        elif "context length" in said or "maximum model length" in said:
+            advice = "Raise its --max-model-len. "
         raise self.failure(f"{route} gave status {response.status}. {advice}It said: {said}")
 
 

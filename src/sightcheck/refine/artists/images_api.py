@@ -23,7 +23,6 @@ GENERATIONS, EDITS = "/images/generations", "/images/edits"
 BYTES_A_PIXEL, SPARE_BYTES = 12, 4_000_000  # 16-bit RGBA in base64, and room for its metadata
 DISPENSABLE = ("response_format", "seed", "input_fidelity")
 _REFUSED = re.compile(rb"moderation_blocked|content_policy_violation|content_?filter\b", re.IGNORECASE)
-_HOPELESS = re.compile(rb"billing_hard_limit|insufficient_quota|model_not_found")  # whatever the status
 _NOT_TAKEN = re.compile(r"unknown|unrecogni[sz]ed|unsupported|not support", re.IGNORECASE)
 
 
@@ -91,10 +90,6 @@ class ImagesApi:
         said = response.data.decode(errors="replace")
         if _REFUSED.search(response.data):
             raise Refusal(self._caller.about(f"its content policy refused. It said: {said}"))
-        if _HOPELESS.search(response.data):
-            raise SampleError(
-                self._caller.about(f"status {response.status}. It said: {said}"), stops_run=True
-            )
         if url:
             cause = "it sent a link in place of the picture. Links are never followed: it must send b64_json."
             raise SampleError(self._caller.about(cause), stops_run=True)
