@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 import torch
 from PIL import Image
+from safetensors import SafetensorError, safe_open
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import Picture, open_picture
@@ -19,17 +20,43 @@ _MODELS: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 _TOKENIZERS: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()  # by model
 
 
+@dataclass(frozen=True)
+class ModelFiles:
+    """A model on this machine, not yet loaded."""
+
+    folder: Path
+    version: str
+    device: str
+    dtype: torch.dtype
+    pinned: ModelParams  # the settings that load these very weights again
+    fingerprint: str  # changes with the weights and the number type
+
+    def tensors(self, prefix: str) -> dict[str, torch.Tensor]:
+        """Those whose names start so, by the rest of the name. They are read from disk as they are used."""
+        found = {}
+        for file in self.folder.glob("model*.safetensors"):
+            try:
+                with safe_open(file, "pt") as stored:
+                    names = [name for name in stored.offset_keys() if name.startswith(prefix)]
+                    found |= {name.removeprefix(prefix): stored.get_tensor(name) for name in names}
+            except (OSError, SafetensorError) as error:
+                raise InputError(f"{file}: missing or damaged ({error}).") from None
+        if not found:
+            raise InputError(f"{self.folder}: the model's weights lack {prefix.rstrip('.')}.")
+        return found
+
+
 @dataclass(frozen=True, eq=False)
 class Backbone:
     model: Any  # frozen, and shared by all in the process that load the same weights
     tokenizer: Any
-    pinned: ModelParams  # the settings that load these very weights again
-    fingerprint: str  # changes with the weights and the number type
+    pinned: ModelParams
+    fingerprint: str
 
-    def pixels(self, picture: Picture, size: int) -> torch.Tensor:
-        """The picture as SmolVLM's processor gives it unsplit: square, and from -1 to 1."""
-        values = torch.from_numpy(np.array(squeezed(picture, size))).permute(2, 0, 1) / 127.5 - 1
-        return values.to(self.model.device, self.model.dtype)
+
+def square_pixels(picture: Picture, size: int) -> torch.Tensor:
+    """The picture as SmolVLM's processor gives it unsplit: square, and from -1 to 1."""
+    return torch.from_numpy(np.array(squeezed(picture, size))).permute(2, 0, 1) / 127.5 - 1
 
 
 def squeezed(picture: Picture, size: int) -> Image.Image:
@@ -37,8 +64,8 @@ def squeezed(picture: Picture, size: int) -> Image.Image:
 
 
 @cache
-def load_backbone(params: ModelParams, sees: bool = True, speaks: bool = True) -> Backbone:
-    """With `sees` false, a text-only model. With `speaks` false, only the vision tower has weights."""
+def locate(params: ModelParams) -> ModelFiles:
+    """Download the model if need be."""
     device, dtype = placement(params)  # first, so that a missing GPU costs no download
     folder = model_folder(params)
     if Path(params.name).is_dir():
@@ -49,13 +76,21 @@ def load_backbone(params: ModelParams, sees: bool = True, speaks: bool = True) -
         version = folder.name
         pinned = params.model_copy(update={"revision": version})
     fingerprint = hashlib.sha256(f"{params.name} {version} {dtype} {device}".encode()).hexdigest()[:16]
+    return ModelFiles(folder, version, device, dtype, pinned, fingerprint)
+
+
+@cache
+def load_backbone(params: ModelParams, sees: bool = True, speaks: bool = True) -> Backbone:
+    """With `sees` false, a text-only model. With `speaks` false, only the vision tower has weights."""
+    files = locate(params)
+    key = (files.folder, files.version, files.dtype, files.device, sees, speaks)
     try:
         # Once a version, since a saved verifier's pinned settings name the same weights as the user's.
-        if (model := _MODELS.get(key := (folder, version, dtype, device, sees, speaks))) is None:
-            model, tokenizer = _load(folder, dtype, device, sees, speaks)
+        if (model := _MODELS.get(key)) is None:
+            model, tokenizer = _load(files.folder, files.dtype, files.device, sees, speaks)
             _MODELS[key], _TOKENIZERS[model] = model, tokenizer
-        return Backbone(model, _TOKENIZERS[model], pinned, fingerprint)
-    except (OSError, ValueError) as error:
+        return Backbone(model, _TOKENIZERS[model], files.pinned, files.fingerprint)
+    except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).splitlines()[0]
         kind = "vision-language" if sees else "language"
         raise InputError(f"{params.name}: not a {kind} model that loads ({cause})") from None
@@ -64,6 +99,7 @@ def load_backbone(params: ModelParams, sees: bool = True, speaks: bool = True) -
 def release_backbones() -> None:
     """Let go of the models that nothing else holds. Those in use stay shared."""
     load_backbone.cache_clear()
+    locate.cache_clear()
 
 
 def _load(folder: Path, dtype: torch.dtype, device: str, sees: bool, speaks: bool) -> tuple[Any, Any]:
@@ -77,7 +113,8 @@ def _load(folder: Path, dtype: torch.dtype, device: str, sees: bool, speaks: boo
     loader: Any = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
     if not sees and transformers.AutoConfig.from_pretrained(folder).is_encoder_decoder:
         loader = transformers.AutoModelForSeq2SeqLM
-    model = loader.from_pretrained(folder, dtype=dtype, **({} if speaks else _mute(folder)))
+    with torch.random.fork_rng(devices=[]):  # so that what is drawn next is the same, loaded or shared
+        model = loader.from_pretrained(folder, dtype=dtype, **({} if speaks else _mute(folder)))
     return model.to(device).eval().requires_grad_(False), transformers.AutoTokenizer.from_pretrained(folder)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from sightcheck.core.params import Params
 from sightcheck.core.progress import say
 from sightcheck.core.samples import Sample
-from sightcheck.models.backbone import load_backbone
+from sightcheck.models.backbone import locate
 from sightcheck.training.checkpoints import hash_of_inputs
 from sightcheck.training.explanations import require_explanations, reward_judge
 from sightcheck.training.fit import Stage, StepResult, fit
@@ -79,7 +79,7 @@ def _reinforce(
     step = ReinforceStep(policy, streams, params, job.team)
     together = shared(policy, job.team)
     together.prepare([sample.question for sample in (*train, *val)])
-    backbone = load_backbone(params.model).fingerprint
+    backbone = locate(params.model).fingerprint
 
     def guard(history: History) -> None:
         stop_on_collapse(history, settings, "train", len(val))

@@ -6,7 +6,7 @@ from functools import partial
 from sightcheck.core.params import Params
 from sightcheck.core.samples import Sample
 from sightcheck.core.sections.training import RewardParams, WarmupParams
-from sightcheck.models.backbone import load_backbone
+from sightcheck.models.backbone import locate
 from sightcheck.training.checkpoints import hash_of_inputs
 from sightcheck.training.explanations import require_explanations, shared_words
 from sightcheck.training.fit import Stage, StepResult, fit
@@ -57,7 +57,7 @@ def _warm_up(params: Params, train: Sequence[Sample], val: Sequence[Sample], job
     together = shared(policy, job.team)
     together.prepare([sample.question for sample in (*train, *val)])
     policy.start(train)
-    backbone = load_backbone(params.model).fingerprint
+    backbone = locate(params.model).fingerprint
     stage = Stage(
         name="warmup",
         params=settings,

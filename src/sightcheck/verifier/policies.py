@@ -8,20 +8,19 @@ from torch import Tensor
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.sections.policy import ModelParams, PolicyParams
-from sightcheck.models.backbone import load_backbone
+from sightcheck.models.backbone import load_backbone, locate
 from sightcheck.verifier.head.policy import HeadPolicy
 from sightcheck.verifier.policy import Policy
 
 
 def make_policy(model: ModelParams, policy: PolicyParams, cache: Path | None, seed: int) -> Policy:
-    backbone = load_backbone(model)
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         if policy.kind == "head":
-            return HeadPolicy(backbone, policy, cache)
+            return HeadPolicy(locate(model), policy, cache)
         from sightcheck.verifier.tokens.policy import TokensPolicy
 
-        return TokensPolicy(backbone, policy, cache)
+        return TokensPolicy(load_backbone(model), policy, cache)
 
 
 @torch.no_grad()

@@ -7,7 +7,7 @@ from PIL import Image
 from torch import Tensor
 
 from sightcheck.core.pictures import Picture
-from sightcheck.models.backbone import squeezed
+from sightcheck.models.backbone import square_pixels, squeezed
 from sightcheck.models.families.family import Family, Grid, Markup
 
 
@@ -53,7 +53,8 @@ class SmolVLM(Family):
 
     def encode(self, picture: Picture, size: int) -> Tensor:
         model = self.backbone.model.model
-        patches = model.vision_model(self.backbone.pixels(picture, size)[None]).last_hidden_state
+        pixels = square_pixels(picture, size).to(model.device, model.dtype)
+        patches = model.vision_model(pixels[None]).last_hidden_state
         tokens = model.connector(patches)[0]
         side = round(len(tokens) ** 0.5)
         return tokens.view(side, side, 1, -1)

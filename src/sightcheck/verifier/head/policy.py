@@ -13,7 +13,7 @@ from torch import Tensor
 from sightcheck.core.pictures import Picture
 from sightcheck.core.samples import Question, Sample
 from sightcheck.core.sections.policy import PolicyParams
-from sightcheck.models.backbone import Backbone
+from sightcheck.models.backbone import ModelFiles
 from sightcheck.models.states import PatchStates, TokenStates
 from sightcheck.verifier.batches import answer_in_batches
 from sightcheck.verifier.head import actions, geometry
@@ -29,10 +29,10 @@ REPLACING_SHARE = 0.25
 class HeadPolicy:
     micro_batch = 256
 
-    def __init__(self, backbone: Backbone, params: PolicyParams, cache: Path | None) -> None:
+    def __init__(self, files: ModelFiles, params: PolicyParams, cache: Path | None) -> None:
         self._params, self._head = params, params.head
-        self._patches = PatchStates(backbone, self._head.vision_layers, params.picture_size, cache)
-        self._tokens = TokenStates(backbone, self._head.text_layers)
+        self._patches = PatchStates(files, self._head.vision_layers, params.picture_size, cache)
+        self._tokens = TokenStates(files, self._head.text_layers)
         self.network = HeadNetwork(
             self._patches.width, self._tokens.width, self._head.width, self._patches.side, params.max_regions
         )
