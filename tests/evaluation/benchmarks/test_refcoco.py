@@ -84,6 +84,13 @@ def test_an_endpoints_frame_is_never_guessed_and_a_wrong_one_is_pointed_out(copy
     assert refcoco.evaluate(replace(options, frame="0-1000"), copy / "run").counts["outside_frame"] == 3
 
 
+@pytest.mark.parametrize(("folder", "name"), [("refcoco+", "RefCOCO+"), ("RefCOCOg", "RefCOCOg")])
+def test_figures_on_a_sister_data_set_say_so(copy, folder, name):
+    (copy / "none.json").write_text('[{"id": "1-1", "box": null}]')
+    data = (copy / "hub").rename(copy / folder)
+    assert f"data is {name}." in refcoco.score(Options(str(data)), copy / "none.json", None).notes[0]
+
+
 @pytest.mark.parametrize("text", ["<|box_start|>(100,200),(300,400)<|box_end|>", "[[100, 200, 300, 400.0]]"])
 def test_each_familys_way_of_writing_a_box_is_read(text):
     [box], _ = Frame("0-1000").read(text, (64, 48))

@@ -8,19 +8,21 @@ from threading import Lock
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.runner import run_cases
-from sightcheck.core.runner_log import TRACES, Row
+from sightcheck.core.runner_log import Row
+from sightcheck.core.traces import TRACES
 from sightcheck.evaluation.benchmarks.inspection_answers import Answer
 from sightcheck.evaluation.benchmarks.inspection_cases import Case
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.result import Result
-from sightcheck.inspection.casting import check_fallback, checks_citations, open_checker, open_fallback
 from sightcheck.inspection.graph import graph_for, nearest
-from sightcheck.inspection.inspector import Inspector, open_inspection_model
+from sightcheck.inspection.inspector import Inspector, open_fallback, open_inspection_model
 from sightcheck.inspection.page import write_report
 from sightcheck.inspection.photos import Photos, open_photos
 from sightcheck.inspection.scales import Scale
 from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS, Trace
 from sightcheck.models.conversation import ChatModel
+from sightcheck.models.opening import require_name
+from sightcheck.verifier.guard import guard_wanted, open_optional_guard
 
 BASELINES = ("random", "nearest")
 CITED = 3  # gives `nearest` its best F1 on the generated inspections of seed 1
@@ -35,11 +37,9 @@ def check_request(options: Options) -> None:
         raise InputError(f"--method {method}: choose one of {', '.join((*METHODS, *BASELINES))}.")
     if options.cite and method not in BASELINES:
         raise InputError(f"--cite is for {' and '.join(BASELINES)}. {method} cites what it finds.")
-    if method in BASELINES and checks_citations(
-        options.check_citations, options.verifier, options.verifier_url
-    ):
+    if method in BASELINES and guard_wanted(options.verifier, options.verifier_url, options.check_citations):
         raise InputError(f"{method} is a baseline, whose citations no verifier checks.")
-    check_fallback(options.fallback, options.fallback_url)
+    require_name("fallback", options.fallback, options.fallback_url)
 
 
 def run_questions(
@@ -60,7 +60,7 @@ def run_questions(
         prepare = partial(_by_embedding, model=model, fallback=fallback, cite=cite)
         return _run(cases, prepare, out, setup | {"cite": cite}, threads)
     named = options.verifier, options.verifier_url, options.verifier_frame
-    verifier = open_checker(options.check_citations, *named)
+    verifier = open_optional_guard(*named, options.check_citations)
 
     def by_method(photos: Photos) -> Ask:
         graph = None if method == "multi-frame" else graph_for(photos, model, fallback)

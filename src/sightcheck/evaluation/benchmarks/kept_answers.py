@@ -15,11 +15,13 @@ def kept_answers(
     identity: Mapping[str, str],
     batch_size: int = 1,
     concurrency: int = 1,
+    role: str = "checker",
+    of: str = "pictures",
 ) -> dict[str, Row]:
     """An ask's id is a digest of its content, so each is asked once and no answer goes stale."""
     out /= sha256(ascii(identity).encode()).hexdigest()[:8]  # so that a run can have several checkers
     distinct = list({ask.id: ask for ask in asks}.values())
-    setup = {"benchmark": "checker of pictures", "checker": identity}
+    setup = {"benchmark": f"{role} of {of}", role: identity}
     return run_cases(
         distinct, answer, out, setup, batch_size=batch_size, concurrency=concurrency, title="Checking"
     )

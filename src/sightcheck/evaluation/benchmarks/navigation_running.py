@@ -7,13 +7,14 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.runner import run_cases
-from sightcheck.core.runner_log import TRACES, Row
+from sightcheck.core.runner_log import Row
 from sightcheck.core.samples import GENERATED
+from sightcheck.core.traces import TRACES
 from sightcheck.core.workers import start_workers
 from sightcheck.evaluation.benchmarks.navigation_data import Data
 from sightcheck.evaluation.benchmarks.navigation_routes import positions_of, route_of
@@ -31,9 +32,7 @@ from sightcheck.navigation.request import require_steps
 from sightcheck.navigation.scene_files import find_scene, open_scene
 from sightcheck.navigation.scoring import measure_distances, score_walk
 from sightcheck.navigation.simulator.simulator import Simulator
-
-if TYPE_CHECKING:
-    from sightcheck.verifier.guard import NamedGuard
+from sightcheck.verifier.guard import NamedGuard, open_optional_guard
 
 REPLAYS = 4
 ROLES = ("perception", "planner", "verifier", "layers")
@@ -71,12 +70,10 @@ class Walker:
         return open_planner(options.planner or options.model, options.planner_url or options.base_url)
 
     @cached_property
-    def verifier(self) -> "NamedGuard | None":
-        if not (self.options.verifier or self.options.verifier_url):
-            return None
-        from sightcheck.verifier.guard import open_guard
-
-        return open_guard(self.options.verifier, self.options.verifier_url, self.options.verifier_frame)
+    def verifier(self) -> NamedGuard | None:
+        return open_optional_guard(
+            self.options.verifier, self.options.verifier_url, self.options.verifier_frame
+        )
 
     def __call__(self, job: Job) -> Row:
         episode, options, layers = job.episode, self.options, layers_of(self.options.layers)

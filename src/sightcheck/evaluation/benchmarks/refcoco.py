@@ -41,7 +41,7 @@ def evaluate(options: Options, out: Path, cache: Path | None = None) -> Result:
         setup = {"benchmark": GENERATED_TITLE if generated else TITLE, "data": source}
         rows = _ask_trained(trained, cases, out, setup) if trained else _ask_chat(options, cases, out, setup)
         boxes = {id: Box(*row["box"]) for id, row in rows.items() if row["box"]}
-        result = _result([case.expression for case in cases], boxes, generated)
+        result = _result([case.expression for case in cases], boxes, options.require_data())
         count_effort(result, list(rows.values()))
         result.count("outside_frame", sum(row.get("outside_frame", 0) for row in rows.values()), OUTSIDE)
         exhibits = (
@@ -73,7 +73,7 @@ def score(options: Options, predictions: Path, out: Path | None) -> Result:
     if boxes and max(max(box.coordinates) for box in boxes.values()) <= 1:
         raise InputError(f"{predictions}: no box passes 1, so these look like fractions. Give pixels.")
     asked = [each for each in known if each.id in found] if is_logged(rows[0][1]) else known
-    result = _result(asked, boxes, data == GENERATED)
+    result = _result(asked, boxes, data)
     result.count("backward", backward, "boxes end before they start. Give corners, not a width and a height.")
     result.note_coverage(len(found), len(known))
     if out:
@@ -116,7 +116,8 @@ def _ask_chat(options: Options, cases: Sequence[Case], out: Path, setup: Row) ->
     return run_chat(model, cases, ask, read, out, setup | {"frame": asdict(frame)}, options.max_tokens)
 
 
-def _result(expressions: Sequence[Expression], boxes: Mapping[str, Box], generated: bool) -> Result:
+def _result(expressions: Sequence[Expression], boxes: Mapping[str, Box], data: str) -> Result:
+    generated = data == GENERATED
     title, scores = GENERATED_TITLE if generated else TITLE, []
     for each in expressions:
         overlap = iou(boxes[each.id], each.box) if each.id in boxes else 0.0
@@ -128,6 +129,8 @@ def _result(expressions: Sequence[Expression], boxes: Mapping[str, Box], generat
         "kinds" if generated else "splits": figures_by_slice(scores, "accuracy"),
     }
     result = Result(title, generated, scores, figures)
+    if variant := re.search(r"(?i)refcoco[-_]?(?:(\+|plus)|g)(?![a-z])", data):
+        result.notes.append(f"By its name, the data is RefCOCO{'+' if variant[1] else 'g'}.")
     result.count("unreadable", len(expressions) - len(boxes), "answers hold no box, and count as wrong.")
     return result
 

@@ -10,9 +10,10 @@ from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SampleError, SightcheckError
 from sightcheck.core.model_names import resolve
 from sightcheck.core.runner import run_cases
-from sightcheck.core.runner_log import TRACES, Row
+from sightcheck.core.runner_log import Row
 from sightcheck.core.samples import GENERATED
 from sightcheck.core.sections.policy import ModelParams
+from sightcheck.core.traces import TRACES
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.refine_cases import Case
 from sightcheck.refine import loop

@@ -8,10 +8,10 @@ from typing import Any
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pages.samples import Exhibit, write_samples_page
-from sightcheck.core.runner import run_cases
 from sightcheck.core.runner_log import Row
 from sightcheck.core.scores_log import SampleScore
 from sightcheck.core.statistics import format_number, macro_figure
+from sightcheck.evaluation.benchmarks.kept_answers import kept_answers
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.result import Result, figure_of, figures_by_slice
 from sightcheck.evaluation.benchmarks.viverbench_rows import Case
@@ -126,15 +126,6 @@ def _judge(pairs: Sequence[tuple[Case, str]], options: Options, out: Path) -> di
         found = judge.agreement([Explained(*astuple(dispute)) for dispute in batch])
         return [vars(dispute) | {"agreement": value} for dispute, value in zip(batch, found, strict=True)]
 
-    out /= sha256(ascii(judge.identity).encode()).hexdigest()[:8]  # so that a run can have several judges
-    setup = {"benchmark": "judge of explanations", "judge": judge.identity}
-    rows = run_cases(
-        dict.fromkeys(disputes.values()),
-        answer,
-        out,
-        setup,
-        batch_size=judge.batch_size,
-        concurrency=judge.concurrency,
-        title="Judging",
-    )
+    pace = judge.batch_size, judge.concurrency
+    rows = kept_answers([*disputes.values()], answer, out, judge.identity, *pace, "judge", of="explanations")
     return {id: rows[dispute.id]["agreement"] >= AGREES for id, dispute in disputes.items()}
