@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DEBIAN := On Debian or Ubuntu: sudo apt-get install
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
 .PHONY: run test lint install params
@@ -9,7 +10,7 @@ run: .venv/.installed
 
 # Two processes, of one thread each. tests/conftest.py shares the tests out.
 test: .venv/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -23,14 +24,17 @@ install: .venv/.installed
 params: .venv/.installed
 	$(BIN)/python -m sightcheck.core.profiles
 
-$(BIN)/python:
+# pip comes last, so an environment that was left half made is made again.
+$(BIN)/pip:
+	@command -v $(PYTHON) > /dev/null || { echo "$(PYTHON) is not on the PATH. $(DEBIAN) python3 python3-venv" >&2; exit 1; }
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("sightcheck needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import ensurepip' 2> /dev/null || { echo "$(PYTHON) cannot make environments. $(DEBIAN) $(notdir $(PYTHON))-venv" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) .
 	@touch $@
 
-.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[dev]'
 	@touch $@ .venv/.installed

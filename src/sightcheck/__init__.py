@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.privacy import switch_off_telemetry
+from sightcheck.core.privacy import keep_loopback_off_proxies, switch_off_telemetry
 
 if TYPE_CHECKING:
     from sightcheck.inspection.inspector import Inspector, inspect
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sightcheck.verifier.verifier import Verdict, Verifier
 
 switch_off_telemetry()
+keep_loopback_off_proxies()
 
 __all__ = ["InputError", "Inspector", "Verdict", "Verifier", "inspect", "navigate", "refine_picture"]
 

@@ -104,3 +104,12 @@ def test_a_pipeline_that_reads_no_corrections_is_pointed_out(sightcheck, tmp_pat
 def test_the_wheel_carries_the_flows_and_the_manifests(installed, tmp_path):
     installed("sightcheck", "init", "w", cwd=tmp_path)
     assert {"flows/flows.py", "k8s/base/rbac.yaml"} <= set(git("-C", tmp_path / "w", "ls-files").split())
+
+
+def test_without_git_the_command_that_installs_it_is_given(sightcheck, tmp_path, monkeypatch):
+    sightcheck("init", ".")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for arguments in (["init", "w"], ["run"]):
+        ended = sightcheck(*arguments)
+        assert (ended.status, "apt-get install git" in ended.err) == (1, True)
+    assert not Path("w").exists()

@@ -52,3 +52,8 @@ def test_every_imported_library_is_declared_and_pinned():
 def test_the_logged_model_names_every_library_that_it_imports():
     needed = imported_by("sightcheck.verifier.pyfunc")
     assert [module for module, providers in needed.items() if not providers & names(MODEL_REQUIREMENTS)] == []
+
+
+def test_the_version_is_the_packages(sightcheck):
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert sightcheck("--version").out == f"sightcheck {version}\n"

@@ -1,6 +1,7 @@
 """The `sightcheck` command."""
 
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -68,6 +69,24 @@ for name, command in COMMANDS.items():
 for data_command in (build, validate, suite, inspections, checklist, houses, house_views):
     data.command()(data_command)
 app.add_typer(data, name="data")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"sightcheck {version('sightcheck')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from sightcheck.cli.pipeline.links import PACKAGE, link_library, link_sources, l
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import atomic_file, write_text
+from sightcheck.core.installing import require_git
 from sightcheck.core.params import Params
 from sightcheck.core.profiles import PROFILES, load_profile, render
 from sightcheck.core.progress import say
@@ -37,6 +38,7 @@ def require_workspace() -> None:
             f"{Path.cwd()}: not a workspace, which has {paths.PIPELINE} and {paths.PARAMS}. "
             "Go to one, or make one with `sightcheck init DIR`."
         )
+    require_git()
 
 
 def require_flows() -> None:
@@ -88,8 +90,7 @@ def make_workspace(folder: Path, profile: str, data: Sequence[str]) -> Params:
             raise InputError(
                 f"{folder / ours}: already there, and a workspace has its own. Choose a new folder."
             )
-    if not shutil.which("git"):
-        raise SightcheckError("A workspace needs git, which is not on the PATH.")
+    require_git()
     params = load_profile(profile)
     if data:
         sources = tuple(dict.fromkeys(_as_seen_from(folder, source) for source in data))

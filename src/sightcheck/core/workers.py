@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from sightcheck.core.errors import InputError
+from sightcheck.core.installing import require_extra
 from sightcheck.core.progress import say, track
 
 T = TypeVar("T")
@@ -48,7 +47,7 @@ def start_workers(
     if count == 1:
         yield _Threads(threads)
         return
-    require_ray()
+    require_extra("ray", "More than one worker")
     from sightcheck.core.actors import Actors
     from sightcheck.core.cluster import connected, uses_gpus
 
@@ -61,8 +60,3 @@ def start_workers(
             yield actors
         finally:
             actors.stop()
-
-
-def require_ray() -> None:
-    if find_spec("ray") is None:
-        raise InputError("More than one worker needs Ray. Install sightcheck with its `ray` extra.")

@@ -163,5 +163,5 @@ def test_a_model_s_own_code_is_not_run(tiny_pipeline, tmp_path, key, file):
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "diffusers", None)
-    with pytest.raises(InputError, match=r"pip install .*\[diffusers\]"):
+    with pytest.raises(InputError, match=r"pip install .*diffusers<1"):
         open_artists("any/model")

@@ -11,6 +11,7 @@ from sightcheck.cli.flows.run import note
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import atomic_file, read_json, write_json
+from sightcheck.core.installing import require_extra
 
 FORMAT_VERSION = 1
 
@@ -61,7 +62,10 @@ def push_data() -> None:
 
 
 def _has_remote(repo: Repo) -> bool:
-    return bool(repo.config["core"].get("remote"))
+    name = repo.config["core"].get("remote")
+    if repo.config["remote"].get(name, {}).get("url", "").startswith("s3:"):
+        require_extra("s3", f"DVC's remote {name}")
+    return bool(name)
 
 
 def _kept(repo: Repo) -> list[Output]:

@@ -4,12 +4,12 @@ import hashlib
 import inspect
 import re
 from collections.abc import Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import digest_of
+from sightcheck.core.installing import require_extra
 from sightcheck.core.sections.policy import ModelParams
 from sightcheck.models.backbone import placement
 
@@ -18,11 +18,7 @@ SAFELY = {"use_safetensors": True, "trust_remote_code": False}
 
 def load_pipeline(name: str) -> tuple[Any, dict[str, str]]:
     """The pipeline that a hub id or a folder holds, and what tells it from others."""
-    if find_spec("diffusers") is None:
-        raise InputError(
-            f"{name}: a local image model needs diffusers. In sightcheck's checkout, run "
-            "pip install '.[diffusers]'. For a model at a server, give its address too."
-        )
+    require_extra("diffusers", f"{name}: with no server's address, an image model runs here, and")
     import diffusers
     import transformers
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 from pathlib import Path
 from shutil import copyfile
 
 import fsspec
 
-from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.errors import SightcheckError
 from sightcheck.core.files import atomic_file, write_text
+from sightcheck.core.installing import require_extra
 
 
 class StoreError(SightcheckError):
@@ -76,8 +76,8 @@ class Place:
 
 
 def open_store(address: str) -> Place:
-    if address.startswith("s3:") and find_spec("s3fs") is None:
-        raise InputError(f"{address} needs s3fs. Install sightcheck with its `s3` extra.")
+    if address.startswith("s3:"):
+        require_extra("s3", address)
     # Another machine writes here too, so nothing may be cached.
     system, _ = fsspec.url_to_fs(address, use_listings_cache=False, skip_instance_cache=True)
     return Place(address, system)

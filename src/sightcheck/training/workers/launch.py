@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from sightcheck.core.installing import require_extra
 from sightcheck.core.sections.policy import ModelParams
-from sightcheck.core.workers import require_ray
 from sightcheck.training.job import Job
 
 
@@ -11,7 +11,7 @@ def launch(work: Callable[[Job], None], job: Job, workers: int, model: ModelPara
     if workers == 1:  # Ray takes longer to start than many a stage takes to run
         work(job)
         return
-    require_ray()
+    require_extra("ray", "More than one worker")
     from sightcheck.core.cluster import connected
     from sightcheck.training.workers.driver import drive
 
