@@ -285,12 +285,12 @@ def test_a_folder_with_other_work_is_refused_untouched(tmp_path):
         (tmp_path / folder / name).write_text(json.dumps({"version": 2}))
     before = files()
     for message, image, folder, options in (
-        ("another prompt", lamps(), "run", {"prompt": "a b"}),
-        ("another image and seed", lamps("a"), "run", {"seed": 1}),
-        ("another image", lamps().convert("RGBA"), "run", {}),
+        ("other settings: prompt", lamps(), "run", {"prompt": "a b"}),
+        ("other settings: image, seed", lamps("a"), "run", {"seed": 1}),
+        ("other settings: image", lamps().convert("RGBA"), "run", {}),
         ("overwrite this picture", tmp_path / "run/result.png", "run", {}),
         ("would be overwritten", lamps(), "mine", {}),
-        ("format version 1", lamps(), "other", {}),
+        ("format version 1. A later sightcheck", lamps(), "other", {}),
         ("is a file", lamps(), "mine/result.png", {}),
     ):
         with pytest.raises(InputError, match=message):

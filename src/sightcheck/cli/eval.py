@@ -81,8 +81,9 @@ def evaluate(
 
 
 def _require_free(out: Path) -> None:
-    from sightcheck.core.runner_log import SAMPLES, SETUP, TRACES
+    from sightcheck.core.runner_log import SAMPLES, SETUP
     from sightcheck.core.scores_log import SCORES
+    from sightcheck.core.traces import TRACES
     from sightcheck.evaluation.benchmarks.result import FIGURES
 
     written = (out / name for name in ("predictions.json", SCORES, FIGURES, SETUP, "samples.html", TRACES))

@@ -54,37 +54,38 @@ def inspect(
 ) -> None:
     """Answer questions about an inspection, with a rating and the photos that prove it."""
     from dataclasses import replace
-    from functools import partial
 
     from sightcheck.cli.inspect_asking import ask_all
-    from sightcheck.cli.inspect_folder import earlier_traces, reports_folder, require_own, run_name
+    from sightcheck.cli.inspect_folder import reports_folder, run_name
     from sightcheck.core.files import hold_folder
     from sightcheck.core.progress import say
-    from sightcheck.inspection.casting import check_fallback, open_checker, open_fallback
+    from sightcheck.inspection.folder import earlier_traces, require_free
     from sightcheck.inspection.graph import graph_for, read_graph
-    from sightcheck.inspection.inspector import DEFAULT_MODEL, Inspector, open_inspection_model
+    from sightcheck.inspection.inspector import DEFAULT_MODEL, Inspector, open_fallback, open_inspection_model
     from sightcheck.inspection.page import write_report
     from sightcheck.inspection.photos import open_photos
     from sightcheck.inspection.scales import open_scale
     from sightcheck.inspection.trace import DEFAULT_METHOD
+    from sightcheck.models.opening import require_name
+    from sightcheck.verifier.guard import open_optional_guard
 
     # Loading the models takes seconds, so what can be refused without them is refused first.
     method = DEFAULT_METHOD if method is None else method
     if not (asked := _asked(question or [], questions, method)) and not save_graph:
         raise InputError('Ask something: --question "Where is the concrete cracked?", or --questions FILE.')
-    check_fallback(fallback, fallback_url)
+    require_name("fallback", fallback, fallback_url)
     ratings, photos = open_scale(scale or "nbi"), open_photos(source)
     if graph:
         if not any(node.text for node in read_graph(graph, photos).nodes.values()):
             raise InputError(f"--graph {graph}: it describes none of the photos in {source}.")
         photos = replace(photos, graph_file=graph)
     if out:
-        require_own(out, photos)
+        require_free(out, photos)
     place = out or reports_folder(photos)
 
     say(f"Asking {model or DEFAULT_MODEL} about {len(photos):,} photo{'s' * (len(photos) > 1)}.")
     answering = open_inspection_model(model, base_url, concurrency, picture_size)
-    checker = open_checker(check_citations, verifier, verifier_url, verifier_frame) if asked else None
+    checker = open_optional_guard(verifier, verifier_url, verifier_frame, check_citations) if asked else None
     scene = None
     if save_graph or method != "multi-frame":
         scene = graph_for(photos, answering, open_fallback(fallback, fallback_url))
@@ -94,17 +95,19 @@ def inspect(
         show(f"Graph: {save_graph}", {"graph": str(save_graph), "photos": len(photos)}, as_json)
         return
 
-    roles: dict = {"model": answering, "verifier": checker, "graph": scene}
-    open_inspector = partial(Inspector, photos, method=method, scale=ratings, small=small, **roles)
-    setup = open_inspector().setup(asked[0].text)
+    inspector = Inspector(
+        photos, model=answering, method=method, scale=ratings, verifier=checker, graph=scene, small=small
+    )
+    setup = inspector.setup(asked[0].text)
     # A file goes by its place, so that a question added to it is the only one asked.
     known_by = [*(question or []), *([str(questions.resolve())] if questions else [])]
     folder = out or place / run_name(setup, questions.stem if questions else setup.question, known_by)
     notices = [*photos.notices, *(scene.notices if scene else ())]
     with hold_folder(folder):
         earlier = earlier_traces(folder, setup)
+        inspector.save_in(folder)
         try:
-            traces = ask_all(open_inspector(out=folder), asked, earlier)
+            traces = ask_all(inspector, asked, earlier)
         except (KeyboardInterrupt, SightcheckError):
             say(f"The same command resumes. The report so far: {write_report(folder, notices)}")
             raise

@@ -53,12 +53,12 @@ def navigate(
 ) -> None:
     """Find an object or follow an instruction in a simulated house, with a harness on the planner."""
     from sightcheck.core.progress import say
+    from sightcheck.core.traces import PAGE
     from sightcheck.navigation import run
     from sightcheck.navigation.casting import layers_of
-    from sightcheck.navigation.page import PAGE
     from sightcheck.navigation.planners.chat import open_planner
     from sightcheck.navigation.request import task_of
-    from sightcheck.verifier.guard import open_guard
+    from sightcheck.verifier.guard import open_optional_guard
 
     # Loading the models takes seconds, so what can be refused without them is refused first.
     task_of(goal, instruction, max_steps)
@@ -66,7 +66,7 @@ def navigate(
     pose = None if start is None else _pose(start)
     run.require_free(out)
     plans = open_planner(planner, planner_url)
-    guard = open_guard(verifier, verifier_url) if verifier or verifier_url else None
+    guard = open_optional_guard(verifier, verifier_url)
 
     say(inert(f"Preparing {scene or 'a generated house'}."))
     try:
@@ -111,8 +111,8 @@ def _progress(turn: "Turn") -> str:
 
 
 def _show(navigation: "Navigation", out: Path, as_json: bool) -> None:
-    from sightcheck.navigation.page import PAGE, ending
-    from sightcheck.navigation.trace import TRACE
+    from sightcheck.core.traces import PAGE, TRACE
+    from sightcheck.navigation.page import ending
 
     trace, walk, score = navigation.trace, navigation.walk, navigation.score
     counts = {"steps": len(walk.actions), "collisions": walk.collisions}

@@ -39,13 +39,13 @@ def refine(
     """Find where a picture departs from a prompt, and repair only that."""
     from sightcheck.core.pictures import check_picture
     from sightcheck.core.progress import say
+    from sightcheck.core.traces import TRACE
     from sightcheck.refine import loop
     from sightcheck.refine.artists.opening import open_artists
     from sightcheck.refine.casting import artists_for, painter_for
     from sightcheck.refine.folder import require_free
     from sightcheck.refine.page.rounds import write_rounds_page
     from sightcheck.refine.planning.opening import open_planner
-    from sightcheck.refine.trace import TRACE
     from sightcheck.verifier.guard import open_guard
 
     # Loading the models takes seconds, so what can be refused without them is refused first.

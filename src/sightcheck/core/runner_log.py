@@ -14,7 +14,6 @@ from sightcheck.core.files import read_json, write_json
 
 VERSION = 1
 SAMPLES, SETUP = "samples.jsonl", "setup.json"
-TRACES = "traces"  # of an agent, with a folder for each sample
 Row = dict[str, Any]
 
 

@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
 
 from sightcheck.core.regions import as_box
 from sightcheck.inspection.trace import Check
-
-if TYPE_CHECKING:
-    from sightcheck.verifier.guard import Guard
+from sightcheck.verifier.guard import Guard
 
 CLAIM = "The photo shows {}."
 
 
 class Checker:
-    def __init__(self, guard: "Guard") -> None:
+    def __init__(self, guard: Guard) -> None:
         self._guard = guard
         self._alone = Lock()  # questions run in threads, and a local verifier serves one at a time
 

@@ -5,11 +5,13 @@ import json
 from pathlib import Path
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.files import atomic_file, write_json
-from sightcheck.core.pictures import open_picture
+from sightcheck.core.files import atomic_file
+from sightcheck.core.output_folders import claim_folder, require_same
+from sightcheck.core.pictures import scaled_down
+from sightcheck.core.traces import PAGE, TRACES
 from sightcheck.inspection.graph import SceneGraph, write_graph
 from sightcheck.inspection.photos import Photos
-from sightcheck.inspection.trace import TRACES, Trace, read_trace
+from sightcheck.inspection.trace import Setup, Trace, read_traces
 
 GRAPH, PHOTOS = "scene_graph.json", "photos"
 COPY_SIZE = 1024
@@ -26,7 +28,7 @@ class Folder:
 
     def answered(self, trace: Trace) -> Trace | None:
         """The finished trace of the same question under the same setup."""
-        earlier = read_trace(file) if (file := self._file(trace)).exists() else None
+        earlier = Trace.read(file) if (file := self._file(trace)).exists() else None
         return earlier if earlier and earlier.status == "answered" and earlier.setup == trace.setup else None
 
     def save(self, trace: Trace) -> None:
@@ -35,7 +37,7 @@ class Folder:
             return
         for turn in trace.turns:
             trace.pictures |= {name: self._copy(name) for name in turn.photos}
-        write_json(self._file(trace), trace.model_dump(mode="json"))
+        trace.write(self._file(trace))
 
     def _file(self, trace: Trace) -> Path:
         asked = json.dumps([trace.id, trace.setup.question]).encode()
@@ -44,18 +46,23 @@ class Folder:
     def _copy(self, name: str) -> str:
         file = f"{PHOTOS}/{self._keys[name]}.jpg"
         if not (self._path / file).exists():
-            picture = open_picture(self._photos[name], at_least=COPY_SIZE)
-            picture.thumbnail((COPY_SIZE, COPY_SIZE))
             with atomic_file(self._path / file) as draft:
-                picture.save(draft, "JPEG", quality=85)
+                scaled_down(self._photos[name], COPY_SIZE).save(draft, "JPEG", quality=85)
         return file
 
 
 def require_free(path: Path, photos: Photos) -> None:
     """Refuse a folder in which a run would overwrite what it did not write, or add to its own input."""
-    if path.exists() and not path.is_dir():
-        raise InputError(f"{path}: this is a file. Name a folder for the results.")
     if path.resolve().is_relative_to(photos.source.resolve()):
         raise InputError(f"{path}: results among the photos would be read as photos. Use another folder.")
-    if (path / GRAPH).exists() and not (path / TRACES).is_dir():
-        raise InputError(f"{path / GRAPH}: this would be overwritten. Move it, or use another folder.")
+    if claim_folder(path, TRACES, (GRAPH, PHOTOS, PAGE)):
+        read_traces(path)
+
+
+def earlier_traces(path: Path, setup: Setup) -> list[Trace]:
+    """They must share its settings. One that cost nothing, as after a mistyped address, gives way."""
+    traces = read_traces(path)
+    for trace in traces:
+        if trace.turns:
+            require_same(path, Trace.kind, trace.setup.settings(), setup.settings())
+    return traces

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.model_names import shareable_identity
@@ -25,11 +25,9 @@ from sightcheck.inspection.photos import Photos, open_photos
 from sightcheck.inspection.scales import Scale, open_scale
 from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS, Method, Setup, Trace, Turn
 from sightcheck.models.conversation import ChatModel
-from sightcheck.models.opening import open_chat_model
+from sightcheck.models.opening import open_chat_model, require_name
 from sightcheck.models.small_models import is_small
-
-if TYPE_CHECKING:
-    from sightcheck.verifier.guard import Guard
+from sightcheck.verifier.guard import Guard, guard_wanted, open_guard
 
 DEFAULT_MODEL = ModelParams().name
 MAX_QUESTION_CHARACTERS = 1000
@@ -52,7 +50,7 @@ class Inspector:
         base_url: str | None = None,
         method: str = DEFAULT_METHOD,
         scale: Place | Scale = "nbi",
-        verifier: "Place | Guard | None" = None,
+        verifier: Place | Guard | None = None,
         check_citations: bool | None = None,
         graph: SceneGraph | None = None,
         small: bool | None = None,
@@ -65,25 +63,33 @@ class Inspector:
         if out is not None:
             require_free(Path(out), self.photos)
         self.model = open_inspection_model(model, base_url) if isinstance(model, str | None) else model
-        checking = verifier is not None if check_citations is None else check_citations
-        guard = _guard(verifier) if checking else None
+        guard = _guard(verifier, check_citations)
         self._checker = Checker(guard) if guard else None
         self.graph = None if method == "multi-frame" else graph or graph_for(self.photos, self.model)
         if self.graph and set(self.graph.nodes) != set(self.photos):
             raise InputError(f"{self.photos.source}: the graph that was given is of other photos.")
-        keys = {name: picture_key(self.photos[name]) for name in track(self.photos, "Reading photos")}
-        self._folder = None if out is None else Folder(Path(out), self.photos, keys, self.graph)
+        self._keys = {name: picture_key(self.photos[name]) for name in track(self.photos, "Reading photos")}
         roles = {"model": self.model} | ({"verifier": guard} if guard else {})
+        content = ascii([self._keys, self.graph and self.graph.nodes])
         self._setup = Setup(
             question="",
             method=cast(Method, method),
             models={role: shareable_identity(one) for role, one in roles.items()},
             source=self.photos.source.resolve().name,
-            photos=hashlib.sha256(ascii([keys, self.graph and self.graph.nodes]).encode()).hexdigest()[:32],
+            photos=hashlib.sha256(ascii([self._keys, self.graph and self.graph.nodes]).encode()).hexdigest()[
+                :32
+            ],
             scale=scale,
             small=is_small(self.model.identity["name"]) if small is None else small,
             constrained=constrained,
         )
+        self._folder: Folder | None = None
+        if out is not None:
+            self.save_in(Path(out))
+
+    def save_in(self, folder: Path) -> None:
+        """For a caller that names the folder after the setup."""
+        self._folder = Folder(folder, self.photos, self._keys, self.graph)
 
     def setup(self, question: str) -> Setup:
         check_request(question)
@@ -163,6 +169,11 @@ def open_inspection_model(
     return open_chat_model(name, base_url, at_once=at_once, picture_size=picture_size, **options)
 
 
+def open_fallback(name: str | None, url: str | None, **options: Any) -> ChatModel | None:
+    require_name("fallback", name, url)
+    return open_inspection_model(name, url, role="fallback", **options) if name else None
+
+
 def check_request(question: str, method: str = DEFAULT_METHOD) -> None:
     """What can be refused before any model is loaded."""
     require_text(question, "question", MAX_QUESTION_CHARACTERS, "Ask something about the photos.")
@@ -174,7 +185,7 @@ def _check_method(method: str) -> None:
         raise InputError(f"There is no method {method!r}. Choose one of {', '.join(METHODS)}.")
 
 
-def _guard(verifier: "Place | Guard | None") -> "Guard":
-    from sightcheck.verifier.guard import open_guard
-
+def _guard(verifier: Place | Guard | None, choice: bool | None) -> Guard | None:
+    if not guard_wanted(verifier, choice=choice):
+        return None
     return open_guard(verifier) if isinstance(verifier, str | os.PathLike | None) else verifier

@@ -10,6 +10,7 @@ from sightcheck.inspection.actions import FINDING_CHARACTERS, MOST_CITATIONS, NO
 from sightcheck.inspection.scales import Rating
 from sightcheck.inspection.scales.scale import as_rating
 from sightcheck.inspection.trace import Action
+from sightcheck.models.json_replies import written_object
 
 QUOTED_CHARACTERS = 80
 
@@ -42,9 +43,7 @@ class _Written(BaseModel):
 
 def read_step(text: str, legal: Legal) -> Step:
     try:
-        # Without a schema, models think aloud, and wrap their JSON in a fence or a sentence.
-        text = text.rpartition("</think>")[2]
-        reply = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
+        reply = json.loads(written_object(text))
         written = _Written.model_validate(reply.get("step", reply))
     except ValidationError:
         return Step(None, fault="The reply has none of the formats.")
@@ -94,8 +93,7 @@ def _response(written: _Written, notes: str, legal: Legal) -> Step:
 
 
 def _one_line(text: Any, characters: int) -> str:
-    whole = str(text).encode(errors="replace").decode()  # JSON can spell half an emoji, which no file holds
-    return " ".join(whole.split())[:characters]
+    return " ".join(str(text).split())[:characters]
 
 
 def _quoted(value: object) -> str:

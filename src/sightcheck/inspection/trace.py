@@ -1,16 +1,16 @@
 """The record of one question: each turn, each check of a citation, and the answer."""
 
+# ruff: noqa: RUF012  (pydantic copies defaults, but ruff does not see that SavedTrace is its model)
+
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from sightcheck.core.errors import InputError
+from sightcheck.core.traces import TRACES, SavedTrace
 from sightcheck.inspection.scales import Rating, Scale
 from sightcheck.models.conversation import Completion
-
-TRACES = "traces"
 
 Method = Literal["multi-frame", "socratic", "multi-frame-graph", "emvr", "emvr-photos"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -63,9 +63,15 @@ class Setup(BaseModel):
     small: bool = False  # the model is one, so the harness leads its search
     constrained: bool = True
 
+    def settings(self) -> dict[str, object]:
+        """What the questions of one report share."""
+        own = self.model_dump(exclude={"question", "models", "source", "photos"})
+        return own | self.models | {"photos or graph": self.photos}
 
-class Trace(BaseModel):
-    version: Literal[1] = 1
+
+class Trace(SavedTrace):
+    kind = "an inspection"
+
     setup: Setup
     id: str | None = None  # the question's, where it came from a file
     number: int = 0  # its place among the folder's questions
@@ -136,14 +142,7 @@ def caution(models: Iterable[str]) -> str:
     )
 
 
-def read_trace(file: Path) -> Trace:
-    try:
-        return Trace.model_validate_json(file.read_bytes())
-    except ValidationError:
-        raise InputError(f"{file}: not the trace of an inspection in format version 1.") from None
-
-
 def read_traces(folder: Path) -> list[Trace]:
     """A folder's traces, in the order of its questions."""
-    traces = [read_trace(file) for file in sorted((folder / TRACES).glob("*.json"))]
+    traces = [Trace.read(file) for file in sorted((folder / TRACES).glob("*.json"))]
     return sorted(traces, key=lambda trace: trace.number)

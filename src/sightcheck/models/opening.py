@@ -43,8 +43,12 @@ def open_chat_model(
     return LocalModel(name, at_once or BATCH_SIZE, picture_size, disk_cache)
 
 
+def require_name(option: str, name: str | None, url: str | None) -> None:
+    if url is not None and not name:
+        raise InputError(f"--{option}-url needs --{option}, the model's name at that address.")
+
+
 def open_planning_model(name: str | None, url: str | None, **options: Any) -> ChatModel | None:
     """None stands for an agent's own rules. The options are `open_chat_model`'s."""
-    if name is None and url is not None:
-        raise InputError("--planner-url needs --planner, the model's name at that address.")
+    require_name("planner", name, url)
     return None if name is None else open_chat_model(name, url, "planner", **options)

@@ -5,18 +5,19 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from sightcheck.models.conversation import Schema
+from sightcheck.models.json_replies import written_object
 
 # Hosted services differ in which of these they take. Types and enums hold without them.
 BOUNDS = ("minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum")
 
 
 def fault_of(text: str, schema: Schema) -> str:
-    """Empty if the text, after any thought, is JSON that fits."""
+    """Empty if the reply's object fits."""
     from jsonschema import Draft202012Validator  # slow to import
     from jsonschema.exceptions import best_match
 
     try:
-        value = json.loads(text if text.lstrip().startswith("{") else text.rpartition("</think>")[2])
+        value = json.loads(written_object(text))
         error = best_match(Draft202012Validator(schema).iter_errors(value))
     except (ValueError, RecursionError):
         return "It is not JSON."

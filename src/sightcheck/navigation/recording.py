@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from sightcheck.core.files import atomic_file, write_text
+from sightcheck.core.files import atomic_file
+from sightcheck.core.traces import TRACE
 from sightcheck.navigation.harness.entities import Entity
 from sightcheck.navigation.harness.state import State
 from sightcheck.navigation.planners.protocol import Proposal, Ruling
 from sightcheck.navigation.senses import Action, Observation, Pose
-from sightcheck.navigation.trace import LOG, TRACE, FloorPicture, Frame, Seen, Step, Thing, Trace, Turn
+from sightcheck.navigation.trace import LOG, FloorPicture, Frame, Seen, Step, Thing, Trace, Turn
 
 FRAME_PIXELS = 640
 NO_LANDMARK = "The instruction ends at no object, so the stop gate can check only progress."
@@ -29,7 +30,7 @@ class Recorder:
             pictures = [*self.folder.glob("frames/v[0-9]*.jpg"), *self.folder.glob("floors/[0-9]*.png")]
             for former in [self.folder / LOG, *pictures]:
                 former.unlink(missing_ok=True)
-            write_text(self.folder / TRACE, self.trace.model_dump_json())
+            self.trace.write(self.folder / TRACE)
 
     def begin_turn(self, state: State, proposal: Proposal | None, ruling: Ruling) -> Turn:
         id = proposal.target if proposal else None
@@ -78,7 +79,7 @@ class Recorder:
                 draft.write_bytes(floor.png)
             picture = FloorPicture(height=floor.height, corner=floor.origin, cell=floor.cell, picture=name)
             self.trace.floors.append(picture)
-        write_text(self.folder / TRACE, self.trace.model_dump_json())
+        self.trace.write(self.folder / TRACE)
         (self.folder / LOG).unlink(missing_ok=True)
 
     def _keep_frame(self, state: State) -> str | None:

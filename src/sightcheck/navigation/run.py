@@ -10,10 +10,12 @@ from typing import Literal
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import hold_folder
+from sightcheck.core.output_folders import claim_folder, require_same
+from sightcheck.core.traces import PAGE, TRACE
 from sightcheck.navigation.agent import Agent
 from sightcheck.navigation.casting import layers_of, models_of, perception_for
 from sightcheck.navigation.driving import Walk, drive
-from sightcheck.navigation.page import PAGE, write_replay
+from sightcheck.navigation.page import write_replay
 from sightcheck.navigation.perception import Detector
 from sightcheck.navigation.planners.protocol import Planner
 from sightcheck.navigation.request import task_of
@@ -21,10 +23,10 @@ from sightcheck.navigation.scoring import score_walk
 from sightcheck.navigation.senses import Command, Observation, Pose
 from sightcheck.navigation.simulator.simulator import Simulator
 from sightcheck.navigation.staging import episode_in, scene_for
-from sightcheck.navigation.trace import LOG, TRACE, Trace, Turn, read_trace
+from sightcheck.navigation.trace import LOG, Trace, Turn, read_trace
 from sightcheck.verifier.guard import Guard
 
-WRITTEN = (TRACE, LOG, PAGE, "frames", "floors")
+WRITTEN = (LOG, PAGE, "frames", "floors")
 
 
 @dataclass(frozen=True)
@@ -87,24 +89,14 @@ def navigate(
 
 def require_free(folder: Path) -> None:
     """Refuse a folder in which a run would overwrite what no navigation wrote."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: this is a file. Name a folder for the results.")
-    taken = [folder / name for name in WRITTEN if os.path.lexists(folder / name)]
-    if folder / TRACE in taken:
+    if claim_folder(folder, TRACE, WRITTEN):
         read_trace(folder)
-    elif taken:
-        raise InputError(f"{taken[0]}: this would be overwritten. Move it, or use another folder.")
 
 
 def _require_same(folder: Path, now: Trace) -> None:
     """The same episode may be run again. One that took no step, as after a mistyped address, gives way."""
     if (folder / TRACE).exists() and (before := read_trace(folder)).steps:
-        earlier, wanted = ({"task": one.task, "layers": one.layers} | one.models for one in (before, now))
-        if changed := [name for name in wanted if earlier.get(name) != wanted[name]]:
-            raise InputError(
-                f"{folder} holds an episode with other settings: {', '.join(changed)}. "
-                "Use another folder, or delete this one."
-            )
+        require_same(folder, Trace.kind, before.settings(), now.settings())
 
 
 @dataclass

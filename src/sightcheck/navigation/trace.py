@@ -1,16 +1,19 @@
 """The record of an episode."""
 
+# ruff: noqa: RUF012  (pydantic copies defaults, but ruff does not see that SavedTrace is its model)
+
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.files import write_text
+from sightcheck.core.traces import TRACE, SavedTrace
 from sightcheck.navigation.harness.layers import Layers
 from sightcheck.navigation.planners.protocol import Feedback, Proposal, Ruling, Subgoal
 from sightcheck.navigation.senses import Action, Point, Robot, Task
 
-TRACE = "trace.json"
 LOG = "turns.jsonl"
 
 Status = Literal["running", "stopped", "gave up", "out of steps", "broken off"]
@@ -71,8 +74,9 @@ class Thing(BaseModel):
     confidence: float
 
 
-class Trace(BaseModel):
-    version: Literal[1] = 1
+class Trace(SavedTrace):
+    kind = "a navigation"
+
     task: Task
     robot: Robot
     layers: Layers
@@ -92,16 +96,22 @@ class Trace(BaseModel):
     def refusals(self) -> list[Ruling]:
         return [turn.ruling for turn in self.turns if not turn.ruling.accepted]
 
+    def settings(self) -> dict[str, object]:
+        return {"task": self.task, "layers": self.layers, **self.models}
+
+    def write(self, file: Path) -> None:
+        write_text(file, self.model_dump_json())  # on one line, since it holds hundreds of steps
+
 
 def read_trace(folder: Path) -> Trace:
     """Of a finished episode, or of one that is running or was killed."""
-    try:
-        trace = Trace.model_validate_json((folder / TRACE).read_bytes())
-        if not trace.turns and (folder / LOG).exists():
-            *whole_lines, _ = (folder / LOG).read_bytes().split(b"\n")
+    trace = Trace.read(folder / TRACE)
+    if not trace.turns and (folder / LOG).exists():
+        *whole_lines, _ = (folder / LOG).read_bytes().split(b"\n")
+        try:
             trace.turns = [Turn.model_validate_json(line) for line in whole_lines]
-    except FileNotFoundError:
-        raise InputError(f"{folder / TRACE}: no such file.") from None
-    except ValidationError:
-        raise InputError(f"{folder / TRACE}: not the trace of a navigation in format version 1.") from None
+        except ValidationError:
+            raise InputError(
+                f"{folder / LOG}: a line is not a turn. Move it, or use another folder."
+            ) from None
     return trace

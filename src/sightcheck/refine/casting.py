@@ -6,7 +6,7 @@ from sightcheck.refine.roles import Editor, Generator
 from sightcheck.refine.world.painter import Painter
 
 NAME_A_MODEL = (
-    "For anything else, name a real model: --model NAME for a diffusers pipeline, or --model NAME "
+    "{cause}\nFor anything else, name a real model: --model NAME for a diffusers pipeline, or --model NAME "
     "--base-url URL for an images API. In Python, pass generator= and editor=."
 )
 
@@ -29,13 +29,17 @@ def artists_for(
     generator: Generator | None,
     editor: Editor | None,
     painter: Painter,
+    refusal: str = NAME_A_MODEL,
 ) -> tuple[Generator, Editor]:
-    """The painter takes the roles left open, or refuses a prompt or a picture that is beyond it."""
+    """The painter takes the roles left open, or refuses a prompt or a picture that is beyond it.
+
+    `refusal` words that, from its `cause` and the `role` that wants a real model.
+    """
     named = {"generator": generator, "editor": editor}
     if left := [role for role in roles_called(strategy, picture is not None) if named[role] is None]:
         to_edit = open_picture(picture) if picture is not None and "editor" in left else None
         try:
             painter.require_drawable(prompt, to_edit)
         except InputError as error:
-            raise InputError(f"{error}\n{NAME_A_MODEL}") from None
+            raise InputError(refusal.format(cause=error, role=left[0])) from None
     return generator or painter, editor or painter

@@ -1,20 +1,19 @@
 """A refinement's folder: its trace, each round's picture, and the best of them."""
 
-import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.files import atomic_file, hold_folder, write_json
+from sightcheck.core.files import atomic_file
+from sightcheck.core.output_folders import changed_settings, claim_folder, require_same
+from sightcheck.core.traces import PAGE, TRACE
 from sightcheck.refine.pixels import Form, read_upright
-from sightcheck.refine.trace import TRACE, Setup, Trace, read_trace
+from sightcheck.refine.trace import Setup, Trace, read_trace
 
 ROUNDS = "rounds"
-WRITTEN = (TRACE, ROUNDS, "result.png", "result.tif", "index.html")
+WRITTEN = (ROUNDS, "result.png", "result.tif", PAGE)
 
 
 class Folder:
@@ -27,15 +26,12 @@ class Folder:
         if not (self.path / TRACE).exists():
             return None
         trace = read_trace(self.path)
-        before, now = _flat(trace.setup), _flat(setup)
-        if not (changed := [name for name in before | now if before.get(name) != now.get(name)]):
+        before, now = trace.setup.settings(), setup.settings()
+        if not (changed := changed_settings(before, now)):
             return trace
         made = [round for round in trace.rounds if round.picture]
         if made and ({"prompt", "image"} & set(changed) or any(round.kind != "given" for round in made)):
-            raise InputError(
-                f"{self.path} holds a refinement with another {' and '.join(changed)}. "
-                "Use another folder, or delete this one to start again."
-            )
+            require_same(self.path, Trace.kind, before, now)
         return None
 
     def add(self, number: int, upright: Image.Image) -> str:
@@ -54,27 +50,13 @@ class Folder:
             with atomic_file(self.path / trace.result) as draft:
                 shutil.copyfile(self.path / best, draft)
             self._published = best
-        write_json(self.path / TRACE, trace.model_dump(mode="json"))
+        trace.write(self.path / TRACE)
 
 
 def require_free(path: Path, image: object) -> None:
     """Refuse a folder in which a run would overwrite what it did not write."""
-    if path.exists() and not path.is_dir():
-        raise InputError(f"{path}: this is a file. Name a folder for the results.")
-    taken = [path / name for name in WRITTEN if os.path.lexists(path / name)]
-    if isinstance(image, Path) and any(image.resolve().is_relative_to(file.resolve()) for file in taken):
+    written = [(path / name).resolve() for name in (TRACE, *WRITTEN)]
+    if isinstance(image, Path) and any(map(image.resolve().is_relative_to, written)):
         raise InputError(f"{image}: the results in {path} could overwrite this picture. Use another folder.")
-    if path / TRACE in taken:
+    if claim_folder(path, TRACE, WRITTEN):
         read_trace(path)
-    elif taken:
-        raise InputError(f"{taken[0]}: this would be overwritten. Move it, or use another folder.")
-
-
-@contextmanager
-def open_folder(path: Path, form: Form) -> Iterator[Folder]:
-    with hold_folder(path):
-        yield Folder(path, form)
-
-
-def _flat(setup: Setup) -> dict[str, object]:
-    return {**setup.model_dump(exclude={"models"}), **setup.models}

@@ -10,13 +10,14 @@ from typing import cast, get_args
 from PIL import Image
 
 from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.files import hold_folder
 from sightcheck.core.model_names import shareable_identity
 from sightcheck.core.pictures import Upload
 from sightcheck.core.progress import say
 from sightcheck.core.requests import require_text
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS
 from sightcheck.refine.casting import artists_for, roles_called
-from sightcheck.refine.folder import Folder, open_folder, require_free
+from sightcheck.refine.folder import Folder, require_free
 from sightcheck.refine.pixels import Form, read_upright
 from sightcheck.refine.planning.opening import open_planner
 from sightcheck.refine.roles import Editor, Generator, Planner
@@ -85,7 +86,8 @@ def refine(
         seed=seed,
         models={role: shareable_identity(models[role]) for role in roles},
     )
-    with nullcontext() if out is None else open_folder(Path(out), form) as folder:
+    folder = None if out is None else Folder(Path(out), form)
+    with hold_folder(folder.path) if folder else nullcontext():
         trace = _trace(folder, setup, 0 if strategy == "none" else rounds)
         run = Run(trace, folder, generator, editor, planner, verifier, on_round, cancelled)
         for notice in form.notices:

@@ -1,17 +1,17 @@
 """The record of a refinement. The loop keeps no other state, so a saved trace resumes it."""
 
+# ruff: noqa: RUF012  (pydantic copies defaults, but ruff does not see that SavedTrace is its model)
+
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, model_validator
 
-from sightcheck.core.errors import InputError
 from sightcheck.core.regions import as_box
+from sightcheck.core.traces import TRACE, SavedTrace
 from sightcheck.refine.areas import Pixels, fractions_of, pixels_of
 from sightcheck.refine.roles import Edit
 from sightcheck.verifier.verdict import Verdict
-
-TRACE = "trace.json"
 
 Strategy = Literal["none", "best-of-n", "whole", "region"]
 Status = Literal[
@@ -87,9 +87,13 @@ class Setup(BaseModel):
     seed: int
     models: dict[str, dict[str, str]]  # by role
 
+    def settings(self) -> dict[str, object]:
+        return {**self.model_dump(exclude={"models"}), **self.models}
 
-class Trace(BaseModel):
-    version: Literal[1] = 1
+
+class Trace(SavedTrace):
+    kind = "a refinement"
+
     setup: Setup
     budget: int  # calls of the image model after the first picture
     claims: list[str] = []
@@ -137,11 +141,4 @@ class Trace(BaseModel):
 
 
 def read_trace(folder: Path) -> Trace:
-    try:
-        return Trace.model_validate_json((folder / TRACE).read_bytes())
-    except FileNotFoundError:
-        raise InputError(f"{folder / TRACE}: no such file.") from None
-    except ValidationError:
-        raise InputError(
-            f"{folder / TRACE}: not the trace of a refinement in format version 1. Use another folder."
-        ) from None
+    return Trace.read(folder / TRACE)

@@ -63,6 +63,17 @@ def open_guard(
     return NamedGuard(ChatJudge(model, known).judge, model.identity | {"frame": known.name if known else ""})
 
 
+def guard_wanted(name: object, url: str | None = None, choice: bool | None = None) -> bool:
+    """Where an agent can do without a guard, naming one asks for it, unless a `choice` overrules that."""
+    return bool(name or url) if choice is None else choice
+
+
+def open_optional_guard(
+    name: str | None, url: str | None, frame: str | None = None, choice: bool | None = None
+) -> NamedGuard | None:
+    return open_guard(name, url, frame) if guard_wanted(name, url, choice) else None
+
+
 def _trained(name: str, url: str | None) -> NamedGuard:
     from sightcheck.verifier.verifier import Verifier  # an endpoint needs no torch
 

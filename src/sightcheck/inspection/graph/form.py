@@ -1,6 +1,5 @@
 """A capable model describes a photo in one reply, under a schema."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from sightcheck.inspection.graph.description import Description, phrase
 from sightcheck.models.conversation import ChatModel, Message
+from sightcheck.models.json_replies import written_object
 from sightcheck.models.schemas import object_of, text_of
 
 MAX_TOKENS = 2048  # with room for a model that thinks first
@@ -41,9 +41,8 @@ def describe(model: ChatModel, photos: Sequence[Path]) -> list[Description | Non
 
 def _parse(reply: str) -> Description | None:
     """Not every endpoint enforces a schema, so a fence round the object or a missing extra is forgiven."""
-    reply = re.sub(r"(?s)^.*</think>", "", reply)
     try:
-        fields = _REPLY.validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+        fields = _REPLY.validate_json(written_object(reply))
     except ValidationError:
         return None
     texts = {name: phrase(str(fields.get(name) or ""), most) for name, (most, _) in _FIELDS.items()}

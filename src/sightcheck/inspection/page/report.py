@@ -9,6 +9,7 @@ from string import ascii_uppercase
 
 from PIL import ImageOps
 
+from sightcheck.core import traces as saved
 from sightcheck.core.drawing import draw_regions
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
@@ -19,9 +20,8 @@ from sightcheck.inspection.folder import GRAPH
 from sightcheck.inspection.graph import SceneGraph, read_graph
 from sightcheck.inspection.page.path_map import PathMap, map_path
 from sightcheck.inspection.page.wording import standing, standing_in_brief
-from sightcheck.inspection.trace import TRACES, Trace, caution, read_traces
+from sightcheck.inspection.trace import Trace, caution, read_traces
 
-REPORT = "index.html"
 HERE = Path(__file__).parent
 PAGE, BODY, STYLE = HERE / "report_page.html", HERE / "report.html", HERE / "report.css"
 THUMBNAIL, FEW_QUESTIONS = 160, 12
@@ -38,10 +38,10 @@ class Told:
 def write_report(folder: Path | str, notices: Sequence[str] = ()) -> Path:
     """One file that holds its pictures, from the folder's traces. `notices` are about the photos."""
     folder = Path(folder)
-    if not (folder / TRACES).is_dir():
+    if not (folder / saved.TRACES).is_dir():
         raise InputError(f"{folder}: no inspection was saved here. Name the folder that `out` was given.")
-    write_text(folder / REPORT, render_report(folder, read_traces(folder), notices))
-    return folder / REPORT
+    write_text(folder / saved.PAGE, render_report(folder, read_traces(folder), notices))
+    return folder / saved.PAGE
 
 
 def render_report(

@@ -9,11 +9,11 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
 from sightcheck.core.pages.render import embedded, inline_script, render
 from sightcheck.core.pictures import scaled_down
+from sightcheck.core.traces import PAGE
 from sightcheck.navigation.mapping.pictures import COLOURS
 from sightcheck.navigation.page.floors import floor_of_feet, floor_under, floors_of
 from sightcheck.navigation.trace import Step, Trace, Turn, read_trace
 
-PAGE = "index.html"
 LONGEST_SIDE = 480
 ENDINGS = {
     "running": "The episode has not ended.",

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from sightcheck.core.progress import say
 from sightcheck.models.conversation import ChatModel, Completion, Message, Schema
+from sightcheck.models.json_replies import written_object
 from sightcheck.models.opening import THOUGHT_TOKENS, open_planning_model
 from sightcheck.models.schemas import NULL, object_of, one_of, one_or_null, text_of
 from sightcheck.models.small_models import is_small
@@ -14,7 +15,6 @@ from sightcheck.navigation.planners.choices import SCALE, proposal_schema, read_
 from sightcheck.navigation.planners.instructions import subgoals_of
 from sightcheck.navigation.planners.protocol import TOOLS, Context, Planner, Proposal, Subgoal
 from sightcheck.navigation.senses import Task
-from sightcheck.verifier.chat.replies import written_object
 
 REPLY_TOKENS, SUBGOAL_TOKENS = 200, 1500
 PICTURE_SIZE, SMALL_PICTURE_SIZE = 640, 256

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pydantic import BaseModel, ValidationError
 
 from sightcheck.models.conversation import Completion, Schema
+from sightcheck.models.json_replies import written_object
 from sightcheck.models.schemas import object_of, one_of, one_or_null, text_of
 from sightcheck.navigation.planners.protocol import Proposal, Situation, Target, Tool, UnreadableProposal
-from sightcheck.verifier.chat.replies import written_object
 
 SCALE = 1000  # pixels are whole numbers, since a decoder cannot bound the digits of a fraction
 REASON_CHARACTERS, QUERY_CHARACTERS = 200, 40

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from sightcheck.core.errors import InputError
+from sightcheck.models.opening import require_name
 from sightcheck.refine.artists.drawing import Drawing, read_size
 from sightcheck.refine.artists.images_api import ImagesApi
 from sightcheck.refine.roles import Editor, Generator
@@ -29,8 +30,7 @@ def open_artists(
     drawing = Drawing(None if size is None else read_size(size), steps, guidance)
     if any("://" in name for name in (model, editor) if name):  # not quoted, since it may hold a password
         raise InputError("The model's or the editor's name is an address. Give names and addresses apart.")
-    if editor_url and not editor:
-        raise InputError("--editor-url needs --editor, the name of the model at that address.")
+    require_name("editor", editor, editor_url)
     if base_url and not model:
         raise InputError("An images API's address needs the name of a model there.")
     if not (model or editor) and drawing != Drawing():

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
+from sightcheck.core import traces
 from sightcheck.core.drawing import draw_regions
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
@@ -17,9 +18,8 @@ LONGEST_SIDE = 640
 
 
 def write_rounds_page(folder: Path) -> Path:
-    path = folder / "index.html"
-    write_text(path, render_rounds(folder, read_trace(folder)))
-    return path
+    write_text(folder / traces.PAGE, render_rounds(folder, read_trace(folder)))
+    return folder / traces.PAGE
 
 
 def render_rounds(folder: Path, trace: Trace, template: Path = PAGE) -> str:

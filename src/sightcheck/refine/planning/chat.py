@@ -11,11 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from sightcheck.core.progress import say
 from sightcheck.core.regions import Box, in_pixels
 from sightcheck.models.conversation import ChatModel, Message
+from sightcheck.models.json_replies import written_object
 from sightcheck.refine.planning.repairs import BACKGROUND
 from sightcheck.refine.planning.rules import RulePlanner, is_spent
 from sightcheck.refine.roles import Action, Edit
 from sightcheck.verifier.chat.frames import Frame
-from sightcheck.verifier.chat.replies import written_object
 from sightcheck.verifier.verdict import Verdict
 
 REPLY_TOKENS, MOST_CLAIMS, MOST_FAILURES = 200, 64, 6

@@ -5,8 +5,7 @@ from functools import partial
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.sections.policy import ModelParams
-from sightcheck.inspection.casting import check_fallback, open_fallback
-from sightcheck.inspection.inspector import DEFAULT_MODEL, open_inspection_model
+from sightcheck.inspection.inspector import DEFAULT_MODEL, open_fallback, open_inspection_model
 from sightcheck.inspection.scales import Scale, open_scale
 from sightcheck.models import embedding
 from sightcheck.models.backbone import model_folder
@@ -49,7 +48,6 @@ def open_inspectors(
     check_citations: bool,
 ) -> Inspectors:
     """What costs nothing is opened now, so that a mistake shows at the start."""
-    check_fallback(fallback, fallback_url)
     if fallback and not fallback_url:
         raise InputError("--fallback needs --fallback-url: the service asks a fallback only at an endpoint.")
     # Its own key, since the generator's is for another provider.

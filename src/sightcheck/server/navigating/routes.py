@@ -9,14 +9,14 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
 from pydantic import BaseModel
 
-from sightcheck.core.files import write_text
+from sightcheck.core.traces import TRACE
 from sightcheck.navigation import clients
 from sightcheck.navigation.agent import Agent
 from sightcheck.navigation.casting import layers_of, models_of, name_of
 from sightcheck.navigation.page import render_replay
 from sightcheck.navigation.request import task_of
 from sightcheck.navigation.senses import Robot
-from sightcheck.navigation.trace import TRACE, Trace, read_trace
+from sightcheck.navigation.trace import Trace, read_trace
 from sightcheck.server.jobs.answers import PRIVATE, find
 from sightcheck.server.jobs.guard import ServedGuard
 from sightcheck.server.jobs.job import Job
@@ -130,7 +130,7 @@ def _open(service: Service, opening: Opening) -> str:
         roles: dict = {"planner": team.planner, "detector": detector, "verifier": guard, "models": models}
         robot = Robot(**opening.robot.model_dump())
         agent = Agent(task, robot, layers=layers, out=job.folder, navdp_url=team.navdp_url, **roles)
-        write_text(job.folder / TRACE, agent.trace.model_dump_json())  # the agent writes only once it acts
+        agent.trace.write(job.folder / TRACE)  # the agent writes only once it acts
         return agent
 
     needs_colour = bool(detector or team.planner or team.navdp_url or team.check_stops)

@@ -7,8 +7,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.pictures import Upload, check_picture, open_picture
-from sightcheck.refine.casting import roles_called
+from sightcheck.core.pictures import Upload, check_picture
+from sightcheck.refine.casting import artists_for
 from sightcheck.refine.loop import DEFAULT_ROUNDS, DEFAULT_STRATEGY, check_request
 from sightcheck.refine.trace import Strategy
 from sightcheck.refine.world import Painter
@@ -75,12 +75,8 @@ def _admit(order: Order, limits: Limits) -> None:
 
 def _require_drawable(order: Order, makers: Makers) -> None:
     """The job would refuse too, but later, and with advice for the command line."""
-    picture = order.picture
-    painted = [role for role in roles_called(order.strategy, bool(picture)) if not getattr(makers, role)]
-    to_edit = open_picture(picture) if picture and "editor" in painted else None
-    try:
-        if painted:
-            Painter().require_drawable(order.prompt, to_edit)
-    except InputError as error:
-        # The advice comes first, since a long detail is cut.
-        raise InputError(f"This service has no {painted[0]} (`serve --generator`). {error}") from None
+    # The advice comes first, since a long detail is cut.
+    refusal = "This service has no {role} (`serve --generator`). {cause}"
+    artists_for(
+        order.prompt, order.picture, order.strategy, makers.generator, makers.editor, Painter(), refusal
+    )

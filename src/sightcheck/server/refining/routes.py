@@ -8,8 +8,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, HTMLResponse
 from pydantic import Field
 
+from sightcheck.core.traces import TRACE
 from sightcheck.refine.page.rounds import BODY, render_rounds
-from sightcheck.refine.trace import TRACE, Round, Status, Trace, read_trace
+from sightcheck.refine.trace import Round, Status, Trace, read_trace
 from sightcheck.server.jobs.answers import (
     FINDING,
     INERT,

@@ -19,9 +19,3 @@ def with_think_tags(output: str) -> str:
 def after_thought(output: str) -> str:
     """What follows the first </think>, up to a second one."""
     return output.split("</think>")[1] if "</think>" in output else output
-
-
-def written_object(output: str) -> str:
-    """The JSON object of a reply, without the thought, fence or sentence that a free model puts round it."""
-    text = after_thought(with_think_tags(output))
-    return text[text.find("{") : text.rfind("}") + 1]
