@@ -2,10 +2,16 @@ import io
 import struct
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from threading import Event, current_thread
 
 import pytest
 from PIL import Image
+
+from sightcheck.core.pictures import scaled_down
+from sightcheck.server import decoding, rate
+from sightcheck.server.page import routes
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +59,10 @@ def test_claims_and_pictures_are_limited(server, ask, red):
     past = [ask(server, [claim] * 4), ask(server, "a" * 4001), ask(server, claim, [red] * 17)]
     past += [server.http.post("/v1/verify", json=body) for body in ({"images": [""] * 17}, [0] * 16_100)]
 
-    assert [answer.status_code for answer in past] == [413] * 5
+    form = {"claim": claim, "label": "false", "boxes": f"[{'0,' * 6000}0]"}
+    past += [server.http.post("/v1/corrections", data=form, files={"image": red.read_bytes()})]
+
+    assert [answer.status_code for answer in past] == [413] * 6
     assert ask(server, [claim] * 3, [red] * 16).status_code == 200
 
 
@@ -79,3 +88,33 @@ def test_a_stalled_upload_loses_its_place(serving, tiny_verifiers, begin, until,
     ):
         assert connection.recv(12) == b"HTTP/1.1 408"
         until(lambda: metric(server, "queued_requests") == 0)
+
+
+def test_a_client_past_its_rate_is_refused_for_that_second_and_no_other_is(serving, monkeypatch):
+    monkeypatch.setattr(rate, "monotonic", lambda: 7.5)
+    with serving(None, token="open sesame", navigation_only=True, rate=3) as server:
+        answers = [server.http.get("/metrics") for _ in range(4)]
+        assert [answer.status_code for answer in answers] == [401, 401, 401, 429]
+        assert answers[-1].headers["Retry-After"] == "1" and "--max-rate" in answers[-1].text
+        assert server.http.get("/readyz").status_code == 200
+        # As a proxy on this machine names its client.
+        assert server.http.get("/metrics", headers={"X-Forwarded-For": "127.0.0.2"}).status_code == 401
+        monkeypatch.setattr(rate, "monotonic", lambda: 8.0)
+        assert server.http.get("/metrics").status_code == 401
+
+
+def test_few_pictures_are_decoded_at_once_however_many_wait(serving, tiny_verifiers, red, until, monkeypatch):
+    def held(*given):
+        threads.add(current_thread())
+        released.wait(120)
+        return scaled_down(*given)
+
+    threads, released = set(), Event()
+    monkeypatch.setattr(routes, "scaled_down", held)
+    with serving(tiny_verifiers.better) as server, ThreadPoolExecutor(6) as pool:
+        files = {"image": red.read_bytes()}
+        answers = [pool.submit(server.http.post, "/preview", files=files) for _ in range(6)]
+        until(lambda: "queued_requests 6" in server.http.get("/metrics").text)
+        released.set()
+        assert [answer.result().status_code for answer in answers] == [200] * 6
+    assert len(threads) <= decoding.AT_ONCE

@@ -7,7 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from sightcheck import Verifier
-from sightcheck.models.backbone import Backbone
+from sightcheck.models import backbone
 
 RED, BLUE = "The square is red.", "The square is blue."
 
@@ -38,6 +38,20 @@ def test_a_form_and_json_get_the_librarys_verdict(server, local, ask, red):
         assert server.http.post("/v1/verify", json=body).json() == expected
 
 
+def test_text_that_notepad_saved_is_read_without_its_mark(server, ask, red):
+    body = json.dumps({"image": base64.b64encode(red.read_bytes()).decode(), "claims": [BLUE]})
+    sent = {"content": body.encode("utf-8-sig"), "headers": {"Content-Type": "application/json"}}
+
+    assert server.http.post("/v1/verify", **sent).json()["verdicts"][0]["claim"] == BLUE
+    assert ask(server, [f"\ufeff{BLUE}", RED]).json()["verdicts"][0]["claim"] == BLUE
+
+
+def test_a_large_form_needs_no_disk(server, ask, red, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+
+    assert ask(server, pictures=[red.read_bytes() + bytes(2_000_000)]).status_code == 200
+
+
 def test_several_claims_about_several_pictures_are_answered_in_order(server, local, ask, squares, red):
     pictures = [squares.val[2].images[0], red]
     expected = [verdict.as_json() for verdict in local.check_all(pictures, [BLUE, RED])]
@@ -66,8 +80,8 @@ def test_boxes_are_in_pixels_of_the_upright_picture(server, ask, red):
 
 
 def test_a_picture_is_encoded_once_for_all_claims_and_requests(server, ask, red, monkeypatch):
-    encoded, pixels = [], Backbone.pixels
-    monkeypatch.setattr(Backbone, "pixels", lambda *given: encoded.append(given) or pixels(*given))
+    encoded, squeezed = [], backbone.squeezed
+    monkeypatch.setattr(backbone, "squeezed", lambda *given: encoded.append(given) or squeezed(*given))
     unseen = saved(Image.open(red), "BMP")
 
     for claims in ([RED, BLUE], [BLUE]):
@@ -166,6 +180,7 @@ def test_only_common_raster_formats_reach_a_decoder(server, ask, red, format):
         ({"image": 7}, "not base64"),
         ({"image": "é" * 100_000}, "not base64"),
         ({"claim": "\ud800"}, "Invalid JSON"),
+        ({"claim": json.loads("[" * 250 + "]" * 250)}, "recursion limit"),
     ],
 )
 def test_a_bad_request_gets_its_cause_and_not_its_content(server, red, fields, cause):

@@ -48,6 +48,7 @@ def serve(
     max_pixels: Annotated[int, typer.Option(min=1, help="Of one request's pictures.")] = Limits.pixels,
     max_claims: Annotated[int, typer.Option(min=1, help="In one request.")] = Limits.claims,
     max_queue: Annotated[int, typer.Option(min=1, help="Requests held at once.")] = Limits.queue,
+    max_rate: Annotated[int, typer.Option(min=1, help="Requests a second from one address.")] = Limits.rate,
     generator: Annotated[str | None, _maker("generator", "NAME", GENERATOR_HELP)] = None,
     generator_url: Annotated[str | None, _maker("generator_url", "URL", "Its images API.")] = None,
     editor: Annotated[str | None, _maker("editor", "NAME", "By default the generator edits.")] = None,
@@ -129,7 +130,7 @@ def serve(
         of_jobs: dict = {"jobs": max_jobs, "job_bytes": max_job_bytes, "job_hours": job_hours}
         of_jobs |= {"upload_bytes": max_upload_bytes, "photos": max_photos, "questions": max_questions}
         of_jobs |= {"episodes": max_episodes, "idle_seconds": idle_seconds}
-        limits = Limits(max_bytes, max_pixels, max_claims, max_queue, rounds=max_rounds, **of_jobs)
+        limits = Limits(max_bytes, max_pixels, max_claims, max_queue, max_rate, rounds=max_rounds, **of_jobs)
         makers = open_makers(
             generator, generator_url, editor, editor_url, size, steps, guidance, planner, planner_url
         )

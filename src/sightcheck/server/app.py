@@ -11,6 +11,7 @@ from sightcheck.server.inspecting import routes as inspecting
 from sightcheck.server.metrics import Counting
 from sightcheck.server.navigating import routes as navigating
 from sightcheck.server.page import correcting, routes
+from sightcheck.server.rate import RateLimit
 from sightcheck.server.refining import routes as refining
 from sightcheck.server.service import Service
 
@@ -24,6 +25,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         middleware=[
             Middleware(Lingering),
             Middleware(Counting, service.metrics),
+            Middleware(RateLimit, service.limits.rate),
             Middleware(Access, token),
             Middleware(Admission, service.limits, service.metrics, inspecting.ROUTE),
         ],

@@ -1,5 +1,6 @@
 """Every failure is `{"detail": "a sentence"}`, and none sends the request's content back."""
 
+import os
 from collections.abc import Mapping
 
 from fastapi import FastAPI, Request
@@ -22,7 +23,8 @@ def failure(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 
 def unforeseen(error: Exception) -> str:
     """Without the error's own text, which may hold a secret."""
-    return f"The service failed ({type(error).__name__}). Its log has the details."
+    cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else type(error).__name__
+    return f"The service failed ({cause}). Its log has the details."
 
 
 def body_fault(error: Invalid) -> str:

@@ -57,7 +57,8 @@ class ModelThread:
         self._jobs: deque[Job] = deque()
         self._switches: deque[Callable[[], None]] = deque()
         self._changed = Condition()
-        self.loading = Lock()  # a switch waits for it, so that other models in this process can hold one off
+        # A load waits for both, so a job's models and the robots' detector hold it off, but not each other.
+        self.loading, self.detecting = Lock(), Lock()
         self._stopping = False
         self._thread = Thread(target=self._run, name="model", daemon=True)
         self._thread.start()
@@ -96,7 +97,7 @@ class ModelThread:
             except Exception as error:
                 outcome.set_exception(error)
 
-        with self.loading:
+        with self.loading, self.detecting:
             with self._changed:
                 self._switches.append(attempt)
                 self._changed.notify()

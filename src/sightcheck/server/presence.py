@@ -1,8 +1,9 @@
-"""How a workspace's flows find the service that runs in it, on whichever port."""
+"""How a workspace's flows find a service that runs in it, on whichever port."""
 
 import fcntl
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from urllib.parse import urlsplit
 
 from sightcheck.core import paths
 from sightcheck.core.errors import SightcheckError
@@ -11,18 +12,21 @@ from sightcheck.core.files import write_text
 
 @contextmanager
 def announced(url: str) -> Iterator[None]:
-    """The lock ends with the process, so a killed service leaves no address behind."""
+    """Each service has its own file. The lock ends with the process, so a killed one's file says nothing."""
+    own = paths.SERVICE_URL.with_suffix(f".{urlsplit(url).port}")
     with ExitStack() as stack:
         with suppress(SightcheckError, OSError):  # a read-only workspace runs no flow
-            write_text(paths.SERVICE_URL, url)
-            fcntl.flock(stack.enter_context(paths.SERVICE_URL.open("r+")), fcntl.LOCK_EX)
+            write_text(own, url)
+            fcntl.flock(stack.enter_context(own.open("r+")), fcntl.LOCK_EX)
+            stack.callback(own.unlink, missing_ok=True)
         yield
 
 
 def announced_url() -> str | None:
-    with suppress(FileNotFoundError), paths.SERVICE_URL.open() as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return file.read()
+    for path in sorted(paths.SERVICE_URL.parent.glob(f"{paths.SERVICE_URL.name}*")):
+        with suppress(FileNotFoundError), path.open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return file.read()
     return None

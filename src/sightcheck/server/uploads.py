@@ -1,6 +1,7 @@
 """Read pictures and claims from a request, and refuse what is past the limits before decoding it."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -9,6 +10,7 @@ from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartParser
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import Upload, read_header
@@ -19,6 +21,8 @@ from sightcheck.server.schemas import VerifyRequest
 
 LONGEST_SIDE = 65_535  # JPEG's own limit. Scaling a far longer strip takes gigabytes, however thin it is.
 Body = TypeVar("Body", bound=BaseModel)
+# A form's files stay in memory, where they go anyway. So no verdict needs room on a disk.
+MultiPartParser.spool_max_size = 0
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,21 @@ async def read_json_body(request: Request, shape: type[Body], limits: Limits) ->
 
 async def read_file(name: str, value: UploadFile | str) -> bytes:
     if isinstance(value, str):
-        raise InputError(
-            f"{name}: not a file. Upload one (curl -F {name}=@FILE): the service opens no URL or path."
-        )
+        raise not_a_file(name)
     return await value.read()
+
+
+def not_a_file(name: str) -> InputError:
+    return InputError(
+        f"{name}: not a file. Upload one (curl -F {name}=@FILE): the service opens no URL or path."
+    )
+
+
+def one_text(value: str, name: str) -> str:
+    """A form's field, which curl may have read from a file that Notepad saved."""
+    if re.match(r'\s*\[\s*"', text := value.removeprefix("\ufeff")):  # it would be taken for one sentence
+        raise InputError(f"{name}: a JSON list. In a form, repeat `{name}` for each {name}.")
+    return text
 
 
 def admit_pictures(pictures: Sequence[Upload], limits: Limits) -> None:
@@ -97,9 +112,7 @@ async def _from_form(request: Request, limits: Limits) -> Asked:
             elif name in ("claim", "claims"):
                 if not isinstance(value, str):
                     raise InputError(f"{name}: a file. Send the claim as text.")
-                if re.match(r'\s*\[\s*"', value):  # it would be judged as one sentence
-                    raise InputError(f"{name}: a JSON list. In a form, repeat `claim` for each claim.")
-                claims.append(value)
+                claims.append(one_text(value, "claim"))
         return Asked(_named(contents), claims, len(claims) > 1 or "claims" in form)
 
 
@@ -108,7 +121,7 @@ def _parsed(body: bytes, shape: type[Body], limits: Limits) -> Body:
     if body.count(b",") > (limits.claims + 1) * MAX_CLAIM_CHARACTERS:
         raise HTTPException(413, "The JSON has far more values than a request may have pictures and claims.")
     try:
-        return shape.model_validate_json(body)
+        return shape.model_validate_json(body.removeprefix(BOM_UTF8))
     except ValidationError as error:
         status = 413 if error.errors()[0]["type"] == "too_long" else 422
         raise HTTPException(status, body_fault(error)) from None

@@ -5,9 +5,9 @@ from concurrent.futures import Future
 from typing import Any
 
 from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
+from sightcheck.server.decoding import decoding
 from sightcheck.server.model_thread import Judged
 from sightcheck.server.schemas import VERIFY_FORM, OneVerdict, SeveralVerdicts, VerifyRequest, documented
 from sightcheck.server.service import Serving
@@ -37,7 +37,7 @@ async def verify(request: Request, serving: Serving) -> dict[str, Any]:
     asked = await read_asked(request, serving.limits)
     questions = questions_about(asked.pictures, asked.claims)
     judged = await _while_wanted(serving.model.ask(questions), request)
-    verdicts = await run_in_threadpool(with_sizes, judged.verdicts, questions)
+    verdicts = await decoding(with_sizes, judged.verdicts, questions)
     answer = several_as_json(asked.claims, verdicts) if asked.as_list else verdicts[0].as_json()
     return answer | {"model_version": judged.version}
 

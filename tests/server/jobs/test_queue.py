@@ -1,5 +1,6 @@
 """Two queues on one folder stand for two pods on one volume."""
 
+import errno
 import os
 import time
 from threading import Event
@@ -10,6 +11,7 @@ from fastapi import HTTPException
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
 from sightcheck.server.jobs import queue, store
+from sightcheck.server.jobs.folder import PREFIX, jobs_folder
 from sightcheck.server.jobs.queue import Jobs, open_jobs
 from sightcheck.server.jobs.store import JobStore
 from sightcheck.server.limits import Limits
@@ -145,3 +147,34 @@ def test_a_folder_that_cannot_be_written_is_refused_at_the_start(tmp_path, monke
     monkeypatch.setenv("SIGHTCHECK_JOBS", str(tmp_path / "file/jobs"))
     with pytest.raises(InputError, match="SIGHTCHECK_JOBS"), open_jobs(Limits(), Metrics()):
         pass
+
+
+def test_a_job_on_a_full_disk_ends_with_its_cause_which_is_written_once_there_is_room(
+    pod, until, monkeypatch, tmp_path
+):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "unused")
+
+    def filling(job):
+        monkeypatch.setattr(store, "write_text", full)
+        full()
+
+    jobs = pod()
+    id = jobs.submit("test", filling).id
+    until(lambda: jobs.store.read(id).ended)
+    assert "No space left on device" in jobs.store.read(id).detail
+    monkeypatch.undo()
+    jobs.tend()
+    assert JobStore(tmp_path).read(id) == jobs.store.read(id)
+
+
+def test_a_killed_services_temporary_folder_is_removed_and_a_running_ones_is_not(tmp_path, monkeypatch):
+    monkeypatch.delenv("SIGHTCHECK_JOBS", raising=False)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with jobs_folder() as running:
+        killed = tmp_path / f"{PREFIX}killed"
+        for folder in (running, killed):
+            write_text(folder / "photo", "")
+        with jobs_folder():
+            assert ((running / "photo").exists(), killed.exists()) == (True, False)
+    assert not list(tmp_path.iterdir())

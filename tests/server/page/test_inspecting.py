@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from sightcheck.core.regions import Box
 from sightcheck.server.inspecting import inspectors
 from sightcheck.server.inspecting.inspectors import open_inspectors
+from sightcheck.server.inspecting.order import _free_name
 from sightcheck.verifier.verdict import Verdict
 
 QUESTION = "Is the <i>pier</i> cracked?"
@@ -149,3 +150,20 @@ def test_the_tab_shows_the_report_and_gives_its_file(page, team, site):
     with page.expect_download() as download:
         page.click("#inspect-page")
     assert "no engineer" in download.value.path().read_text()
+
+
+@pytest.mark.parametrize(
+    ("given", "name"),
+    [
+        ("C:\\Users\\Zoë\\橋\u3000脚.JPG", "橋\u3000脚.JPG"),
+        ("Screenshot at 9.41\u202fAM.png", "Screenshot at 9.41\u202fAM.png"),
+        ("../../.\x1b[2Jpier\u202e.png", "[2Jpier.png"),
+    ],
+)
+def test_a_photo_keeps_its_own_name_without_folders_or_control_characters(given, name):
+    assert _free_name(given, set()) == name
+
+
+def test_a_question_in_another_encoding_is_refused_and_not_garbled(server, team):
+    answer = server.http.post("/v1/inspect", files={"question": (None, "Is the café wet?".encode("cp1252"))})
+    assert (answer.status_code, answer.json()["detail"]) == (422, "question: not UTF-8 text.")

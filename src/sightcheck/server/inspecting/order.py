@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from unicodedata import category
 
 from fastapi import HTTPException
 
@@ -12,7 +13,7 @@ from sightcheck.inspection.inspector import check_request
 from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS
 from sightcheck.server.jobs.receiving import Form, Received
 from sightcheck.server.limits import Limits
-from sightcheck.server.uploads import admit_pictures
+from sightcheck.server.uploads import admit_pictures, not_a_file, one_text
 
 PHOTO_BYTES, NAME_BYTES = 100_000_000, 200
 FILE_FIELDS, QUESTION_FIELDS = ("photo", "photos"), ("question", "questions")
@@ -41,9 +42,7 @@ class Order:
 def admit_order(form: Form, folder: Path, limits: Limits) -> Order:
     """It gives the files in `folder` their names."""
     for name in FILE_FIELDS & form.texts.keys():
-        raise InputError(
-            f"{name}: not a file. Upload one (curl -F {name}=@FILE): the service opens no URL or path."
-        )
+        raise not_a_file(name)
     texts, files = form.texts.keys() - {*QUESTION_FIELDS, "method"}, {one.field for one in form.files}
     for name in sorted(texts | files.difference(FILE_FIELDS)):
         raise InputError(
@@ -57,15 +56,14 @@ def admit_order(form: Form, folder: Path, limits: Limits) -> Order:
 
 
 def _questions(form: Form, method: str, limits: Limits) -> list[str]:
-    questions = list(dict.fromkeys(text.strip() for name in QUESTION_FIELDS for text in form.texts[name]))
+    texts = (one_text(text, "question").strip() for name in QUESTION_FIELDS for text in form.texts[name])
+    questions = list(dict.fromkeys(texts))
     if not questions:
         raise InputError("question: the request has no question.")
     if len(questions) > limits.questions:
         detail = f"The request has over {limits.questions} questions (--max-questions)."
         raise HTTPException(413, detail)
     for question in questions:
-        if re.match(r'\[\s*"', question):
-            raise InputError("question: a JSON list. In a form, repeat `question` for each question.")
         check_request(question, method)
     return questions
 
@@ -93,7 +91,8 @@ def _source(files: list[Received], folder: Path, limits: Limits) -> Path:
 
 def _free_name(given: str, taken: set[str]) -> str:
     """Citations give the client's own names. Two cameras may both have made an IMG_0001.JPG."""
-    plain = "".join(filter(str.isprintable, re.split(r"[/\\]", given)[-1])).lstrip(". ")
+    last = re.split(r"[/\\]", given)[-1]
+    plain = "".join(one for one in last if one.isprintable() or category(one) == "Zs").lstrip(". ")
     if not plain or len(plain.encode()) > NAME_BYTES:
         raise InputError(f"photo: each file needs a name, of at most {NAME_BYTES} bytes.")
     name, copy = PurePosixPath(plain), 1

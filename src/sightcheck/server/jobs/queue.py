@@ -1,23 +1,20 @@
 """This service's own jobs: one runs at a time, and a few wait."""
 
-import os
 import shutil
-import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from contextlib import contextmanager
 from threading import Condition, Event, Thread
 
 from fastapi import HTTPException
 
-from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.errors import SightcheckError
 from sightcheck.core.progress import say
 from sightcheck.server.errors import LONGEST_DETAIL, unforeseen
+from sightcheck.server.jobs.folder import jobs_folder
 from sightcheck.server.jobs.job import CANCELLED, Ending, Job
-from sightcheck.server.jobs.store import FOLDER_VARIABLE, JobStore, Record, Status
+from sightcheck.server.jobs.store import JobStore, Record, Status
 from sightcheck.server.limits import Limits
 from sightcheck.server.metrics import Metrics
 
@@ -154,12 +151,8 @@ class Jobs:
         with self._changed:
             if job.record.ended is not None:
                 return
-            job.record.status, job.record.detail, job.record.ended = status, detail, time.time()
             self._metrics.jobs.labels(job.record.kind, status).inc()
-            try:
-                self.store.save(job.record)
-            except OSError as error:  # it will be reported as failed, once it has been silent
-                say(f"A job's end cannot be written: {error.strerror}.")
+            self.store.end(job.record, status, detail)
 
 
 @contextmanager
@@ -172,16 +165,9 @@ def stored() -> Iterator[None]:
 
 @contextmanager
 def open_jobs(limits: Limits, metrics: Metrics) -> Iterator[Jobs]:
-    with ExitStack() as stack:
-        folder = Path(
-            os.environ.get(FOLDER_VARIABLE)
-            or stack.enter_context(TemporaryDirectory(prefix="sightcheck-jobs-", ignore_cleanup_errors=True))
-        )
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=folder).close()
-        except OSError as error:
-            raise InputError(f"{FOLDER_VARIABLE}: {folder} cannot be written ({error.strerror}).") from None
+    with jobs_folder() as folder:
         jobs = Jobs(JobStore(folder), limits, metrics)
-        stack.callback(jobs.stop)
-        yield jobs
+        try:
+            yield jobs
+        finally:
+            jobs.stop()

@@ -95,7 +95,10 @@ class _Parts:
 
     def end(self) -> None:
         if not self._file:
-            self.form.texts[self._told(b"name")].append(self._text.decode(errors="replace"))
+            try:
+                self.form.texts[self._told(b"name")].append(self._text.decode())
+            except UnicodeDecodeError:
+                raise HTTPException(422, f"{self._told(b'name')[:60]}: not UTF-8 text.") from None
         self.close()
         self._options, self._text = {}, bytearray()
 

@@ -12,8 +12,8 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from sightcheck.core.files import write_text
+from sightcheck.core.progress import say
 
-FOLDER_VARIABLE = "SIGHTCHECK_JOBS"
 RECORD, CANCEL, WORK, UPLOADS = "job.json", "cancel", "work", "uploads"
 ID = re.compile(r"[0-9a-f]{32}")
 # Longer than a network volume caches a file's time, and than two machines' clocks differ.
@@ -38,6 +38,7 @@ class JobStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._ended: dict[str, tuple[float, int]] = {}  # time and bytes, which no longer change
+        self._unwritten: dict[str, Record] = {}  # ends that a full disk did not take
 
     def create(self, kind: str) -> Record:
         record = Record(id=secrets.token_hex(16), kind=kind)
@@ -50,9 +51,19 @@ class JobStore:
         """Only the service that runs the job writes this."""
         write_text(self._folder / record.id / RECORD, record.model_dump_json())
 
+    def end(self, record: Record, status: Status, detail: str | None) -> None:
+        record.status, record.detail, record.ended = status, detail, time.time()
+        try:
+            self.save(record)
+        except OSError as error:
+            self._unwritten[record.id] = record
+            say(f"A job's end cannot be written yet: {error.strerror}.")
+
     def read(self, id: str) -> Record | None:
         if not ID.fullmatch(id):
             return None
+        if unwritten := self._unwritten.get(id):
+            return unwritten
         try:
             with (self._folder / id / RECORD).open("rb") as file:
                 record, heard = Record.model_validate_json(file.read()), os.fstat(file.fileno()).st_mtime
@@ -73,6 +84,7 @@ class JobStore:
         return self._folder / id / UPLOADS
 
     def delete(self, id: str) -> None:
+        self._unwritten.pop(id, None)
         with suppress(OSError):  # first, so that no poll finds half a job
             (self._folder / id / RECORD).unlink()
         shutil.rmtree(self._folder / id, ignore_errors=True)
@@ -91,6 +103,10 @@ class JobStore:
 
     def sweep(self, keep_seconds: float, most_bytes: int) -> int:
         """Delete ended jobs, oldest first, until the rest are within the limits. Gives their bytes."""
+        for record in list(self._unwritten.values()):
+            with suppress(OSError):
+                self.save(record)
+                self._unwritten.pop(record.id, None)
         ended, unfinished = {}, 0
         for id in filter(ID.fullmatch, (entry.name for entry in self._folder.iterdir())):
             with suppress(FileNotFoundError):  # another service swept it first

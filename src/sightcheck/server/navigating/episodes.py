@@ -151,12 +151,11 @@ class Episodes:
         if not (agent := episode.agent):
             return
         record, episode.agent = episode.job.record, None
-        record.status, record.detail, record.ended = status, detail, time.time()
         try:
             agent.close()
-            self._store.save(record)
         except Exception:  # whatever it is, its place is given back and the keeper goes on
-            say(f"An episode's end cannot be written.\n{traceback.format_exc()}")
+            say(f"An episode's replay cannot be written.\n{traceback.format_exc()}")
+        self._store.end(record, status, detail)
         if status != "done":
             del self._known[record.id]
         self._metrics.open_episodes.dec()

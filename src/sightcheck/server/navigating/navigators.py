@@ -46,11 +46,11 @@ class _BetweenLoads:
     identity: dict[str, str]
 
     def detect(self, colour: np.ndarray, phrases: Sequence[str]) -> list[Detection]:
-        with self.thread.loading:
+        with self.thread.detecting:
             return self.detector.detect(colour, phrases)
 
     def outline(self, colour: np.ndarray, detection: Detection) -> Detection:
-        with self.thread.loading:
+        with self.thread.detecting:
             return self.detector.outline(colour, detection)
 
 

@@ -1,6 +1,7 @@
 """POST /v1/corrections."""
 
 import os
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import read_header
 from sightcheck.core.regions import Box
 from sightcheck.data.corrections import FOLDER_VARIABLE, Correction, StorageError, store_correction
+from sightcheck.server.decoding import decoding
 from sightcheck.server.errors import body_fault
 from sightcheck.server.schemas import VERIFY_FORM, VerifyRequest, documented
 from sightcheck.server.service import Serving
 from sightcheck.server.uploads import Asked, read_asked
 
-MOST_BOXES = 32
+MOST_BOXES, LIST_CHARACTERS = 32, 10_000
 Corners = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
 
@@ -79,13 +81,16 @@ router = APIRouter()
 async def correct(request: Request, serving: Serving) -> Stored:
     """Keep the right answer to one claim, for training. It replaces an earlier one of the same pictures."""
     # The request keeps its body and its form, so each can be read twice.
-    body = await request.body()
+    body = (await request.body()).removeprefix(BOM_UTF8)
     asked = await read_asked(request, serving.limits)
     try:
         if form := await request.form():
             if repeated := [name for name in Said.model_fields if len(form.getlist(name)) > 1]:
                 raise InputError(f"{repeated[0]}: given more than once. A list goes in one field, as JSON.")
             fields = dict(form)
+            for name in _Lists.model_fields:  # parsing millions of numbers would hold up every request
+                if len(str(fields.get(name))) > LIST_CHARACTERS:
+                    raise HTTPException(413, f"{name}: a correction has at most {MOST_BOXES}.")
             said = _Sent.model_validate(fields | dict(_Lists.model_validate(fields)))
         else:
             said = await run_in_threadpool(_Sent.model_validate_json, body)
@@ -93,7 +98,7 @@ async def correct(request: Request, serving: Serving) -> Stored:
         raise InputError(body_fault(error)) from None
     version = said.model_version or serving.model.served.version
     try:
-        return Stored(id=(await run_in_threadpool(_store, asked, said, version)).id)
+        return Stored(id=(await decoding(_store, asked, said, version)).id)
     except StorageError as error:
         raise HTTPException(507, str(error)) from None
 

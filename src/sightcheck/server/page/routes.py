@@ -8,9 +8,11 @@ from fastapi.responses import FileResponse
 
 from sightcheck.core import pages
 from sightcheck.core.pages.render import embedded
-from sightcheck.core.pictures import Upload, open_picture
+from sightcheck.core.pictures import Upload, read_header, scaled_down
 from sightcheck.inspection.page import report
 from sightcheck.refine.page import rounds
+from sightcheck.server.decoding import decoding
+from sightcheck.server.limits import Limits
 from sightcheck.server.service import Serving
 from sightcheck.server.uploads import admit_pictures
 
@@ -41,11 +43,12 @@ async def static(name: str) -> FileResponse:
 
 
 @router.post("/preview")
-def preview(image: UploadFile, serving: Serving) -> dict[str, Any]:
+async def preview(image: UploadFile, serving: Serving) -> dict[str, Any]:
     """The picture as the verifier sees it. Browsers show no TIFF, and obey EXIF only in some formats."""
-    upload = Upload("The photo", image.file.read())
-    admit_pictures([upload], serving.limits)
-    picture = open_picture(upload)
-    width, height = picture.size
-    picture.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
-    return {"image": embedded(picture), "width": width, "height": height}
+    return await decoding(_reduced, Upload("The photo", await image.read()), serving.limits)
+
+
+def _reduced(upload: Upload, limits: Limits) -> dict[str, Any]:
+    admit_pictures([upload], limits)
+    (width, height), _ = read_header(upload, thorough=True)
+    return {"image": embedded(scaled_down(upload, PREVIEW_SIDE)), "width": width, "height": height}

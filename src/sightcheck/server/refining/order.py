@@ -3,7 +3,6 @@
 from typing import cast
 
 from fastapi import Request
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from sightcheck.core.errors import InputError
@@ -12,6 +11,7 @@ from sightcheck.refine.casting import artists_for
 from sightcheck.refine.loop import DEFAULT_ROUNDS, DEFAULT_STRATEGY, check_request
 from sightcheck.refine.trace import Strategy
 from sightcheck.refine.world import Painter
+from sightcheck.server.decoding import decoding
 from sightcheck.server.errors import body_fault
 from sightcheck.server.limits import Limits
 from sightcheck.server.refining.makers import Makers
@@ -47,8 +47,8 @@ async def read_order(request: Request, limits: Limits, makers: Makers) -> Order:
         order = await _from_form(request, limits)
     else:
         order = await read_json_body(request, Order, limits)
-    await run_in_threadpool(_admit, order, limits)
-    await run_in_threadpool(_require_drawable, order, makers)
+    await decoding(_admit, order, limits)
+    await decoding(_require_drawable, order, makers)
     return order
 
 

@@ -32,7 +32,7 @@ export async function send(method, route, body) {
     if (response.status !== 401) {
       const said = await response.json().catch(() => ({})); // a proxy's refusal is no JSON
       const message = said.detail ?? `The service answered with status ${response.status}.`;
-      throw Object.assign(new Error(message), { passing: response.status >= 502 });
+      throw Object.assign(new Error(message), { passing: response.status >= 502 || response.status === 429 });
     }
     await askForToken(Boolean(token));
   }
