@@ -210,3 +210,17 @@ def test_real_sets_give_samples_that_pass_validation(shared_data, tmp_path, name
     summary, _ = build(shared_data / name, tmp_path / "out")
     assert len(summary.splits["train"].kinds) == kinds
     assert validate(tmp_path / "out", None).passed
+
+
+def test_roboflows_copies_of_a_photo_share_a_group_and_a_split(tmp_path):
+    names = [f"{number // 2}_jpg.rf.{number:032x}" for number in range(60)]
+    for number, name in enumerate(names):
+        add_photo(tmp_path / "set", name, blotches(number), left=number % 2)
+    rows = (f"{name}.png,Claim {name} {label},{label}" for name in names for label in (True, False))
+    (tmp_path / "set" / "claims.csv").write_text("\n".join(["image,claim,label", *rows]))
+
+    _, splits = build(tmp_path / "set", tmp_path / "out", pictures_per_photo=1)
+
+    placed = {(sample.group, split) for split, samples in splits.items() for sample in samples}
+    assert sorted(group for group, _ in placed) == sorted(f"roboflow:{number}" for number in range(30))
+    assert {sample.kind for sample in splits["train"]} > {"given"}

@@ -21,9 +21,13 @@ from sightcheck.core.errors import InputError
 register_heif_opener()
 
 MAX_PIXELS = 120_000_000
-SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".tif", ".tiff", ".gif"})
+MAX_PICTURE_BYTES = 2**30  # that many pixels, uncompressed, at 16 bits in four channels
+SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".bmp", ".webp", ".tif", ".tiff", ".gif"}
+)
 # Pillow reads many more, some by running another program. A stranger's bytes reach only these decoders.
 UPLOAD_FORMATS = ("JPEG", "PNG", "HEIF", "BMP", "WEBP", "TIFF", "GIF")
+_FILE_FORMATS = (*UPLOAD_FORMATS, "AVIF", "JPEG2000", "PPM")  # a downloaded set is a stranger's too
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,12 +103,12 @@ def check_picture(picture: PictureFile) -> None:
 def opened_file(picture: PictureFile) -> Iterator[Image.Image]:
     """The picture as its file stores it, not yet decoded."""
     too_large = f"{picture}: the picture has over {MAX_PIXELS:,} pixels. Scale it down."
-    formats = UPLOAD_FORMATS if isinstance(picture, Upload) else None
+    formats = UPLOAD_FORMATS if isinstance(picture, Upload) else _FILE_FORMATS
     try:
         with (
             warnings.catch_warnings(action="ignore"),
             # Given a path, Pillow maps an uncompressed TIFF into memory, and garbles one that is turned.
-            io.BytesIO(picture.content) if isinstance(picture, Upload) else picture.open("rb") as file,
+            io.BytesIO(picture.content) if isinstance(picture, Upload) else _opened(picture) as file,
             Image.open(file, formats=formats) as image,
         ):
             if image.width * image.height > MAX_PIXELS:
@@ -113,13 +117,22 @@ def opened_file(picture: PictureFile) -> Iterator[Image.Image]:
     except FileNotFoundError:
         raise InputError(f"{picture}: no such file.") from None
     except UnidentifiedImageError:
-        hint = f" Send one of {', '.join(formats)}." if formats else ""
+        hint = f" Send one of {', '.join(formats)}." if isinstance(picture, Upload) else ""
         raise InputError(f"{picture}: not a picture, or one in a format that cannot be read.{hint}") from None
     except Image.DecompressionBombError:
         raise TooManyPixels(too_large) from None
+    except MemoryError:
+        raise InputError(f"{picture}: too large for the memory that is free. Scale it down.") from None
     # Damaged EXIF raises a TypeError or a struct.error, and a damaged HEIC an EOFError or a RuntimeError.
     except (OSError, SyntaxError, ValueError, TypeError, struct.error, EOFError, RuntimeError) as error:
         raise InputError(f"{picture}: the picture cannot be read ({str(error).strip()}).") from None
+
+
+def _opened(path: Path) -> io.BufferedReader:
+    # Some decoders take the whole file into memory before they look at its size.
+    if path.stat().st_size > MAX_PICTURE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_PICTURE_BYTES >> 20} MiB. Scale it down.")
+    return path.open("rb")
 
 
 def _upright_rgb(image: Image.Image) -> Image.Image:
@@ -127,6 +140,9 @@ def _upright_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         # Pillow's own conversion clips at 255, which turns a 16-bit photo white.
         image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    elif image.mode == "F" and np.nanmax(levels := np.asarray(image)) <= 1:
+        # Floats run from 0 to 1, which Pillow's conversion turns black.
+        image = Image.fromarray((np.nan_to_num(levels).clip(0, 1) * 255).round().astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
@@ -140,7 +156,8 @@ def picture_key(picture: Picture) -> str:
     if isinstance(picture, Upload):
         return picture.key
     try:
-        return _digest(picture.read_bytes())
+        with _opened(picture) as file:
+            return _digest(file.read())
     except OSError as error:
         raise InputError(f"{picture}: {error.strerror}.") from None
 

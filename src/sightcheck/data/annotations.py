@@ -1,12 +1,30 @@
 """What readers give to the sample makers."""
 
+from array import array
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from sightcheck.core.reading.text import Problem
 from sightcheck.core.regions import Box
 
-Polygon = tuple[tuple[float, float], ...]
+
+@dataclass(frozen=True, slots=True)
+class Polygon:
+    """Its corners, packed: as tuples they would take 7 times the memory, and most of a build's."""
+
+    numbers: "array[float]"  # x, y, x, y and so on
+
+    @classmethod
+    def of(cls, corners: Iterable[tuple[float, float]]) -> "Polygon":
+        return cls(array("d", list(chain.from_iterable(corners))))
+
+    def __len__(self) -> int:
+        return len(self.numbers) // 2
+
+    def __iter__(self) -> Iterator[tuple[float, float]]:
+        return zip(self.numbers[::2], self.numbers[1::2], strict=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -116,7 +116,7 @@ class _Build:
             if prepared:
                 materials = self._distinct(prepared, leaks, first_copies)
                 made = self.add_materials(source.name, materials)
-                self.not_made += omissions(source, made, len(materials), self.params)
+                self.not_made += omissions(source, made, [one.group for one in materials], self.params)
         self._add_rows(rows, leaks)
 
     def add_materials(self, source: str, materials: Sequence[Material]) -> list[Sample]:

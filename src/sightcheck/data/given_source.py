@@ -15,8 +15,11 @@ from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.workers import Workers
 from sightcheck.data.annotations import GivenClaim, Source
 from sightcheck.data.picture_store import open_scaled, store_picture
+from sightcheck.data.readers.renaming import augmented_from
 from sightcheck.data.sample_ids import sample_id
 from sightcheck.data.splits import Fingerprint, fingerprint, split_of
+
+_NAMING = ("user", "original", "content", "stored")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,20 +110,20 @@ def _store_pictures(
 
 
 def _groups(rows: Sequence[GivenClaim], stored: dict[Path, _Stored]) -> dict[str, str]:
-    """Each stored picture's group. Rows that share a picture, or the user's group, are in one."""
+    """Each stored picture's group. Rows that share a picture, its original or the user's group are in one."""
     linked = DisjointSet()
     for row in rows:
         members = [("content", stored[path].key) for path in row.pictures]
         members += [("stored", stored[path].path.name) for path in row.pictures]
         members += [("user", row.group)] if row.group else []
+        members += [("original", name) for name in map(augmented_from, row.pictures) if name]
         for member in members:
             linked.add(member)
             linked.merge(members[0], member)
     groups: dict[str, str] = {}
     for members in linked.subsets():
         # The user's own name comes first: it stays the same when the group gains pictures.
-        names = [name for sort, name in members if sort == "user"]
-        group = min(names or (name for sort, name in members if sort == "content"))
+        _, group = min((_NAMING.index(sort), name) for sort, name in members)
         groups |= {name: group for sort, name in members if sort == "stored"}
     return groups
 

@@ -1,5 +1,6 @@
 """Say which samples a source could not give, and why."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from sightcheck.core.samples import Sample
@@ -9,8 +10,10 @@ from sightcheck.data.claims.observations import KINDS
 from sightcheck.data.scenes.classes import labelling_of
 
 
-def omissions(source: Source, samples: Sequence[Sample], photos: int, params: BuildParams) -> list[str]:
-    """`samples` were made from the source's `photos` usable photos."""
+def omissions(
+    source: Source, samples: Sequence[Sample], groups: Sequence[str], params: BuildParams
+) -> list[str]:
+    """`groups` has that of each usable photo from which `samples` were made."""
     made = {sample.kind for sample in samples}
     outlined = any(thing.outline for photo in source.photos for thing in photo.things)
     causes: dict[str, list[str]] = {}
@@ -29,6 +32,13 @@ def omissions(source: Source, samples: Sequence[Sample], photos: int, params: Bu
             cause = "too few photos have a clear object that suits them and reaches build.smallest_object"
         causes.setdefault(cause, []).append(kind)
     notes = [f"{source.name}: no {' or '.join(kinds)} claims, as {cause}." for cause, kinds in causes.items()]
-    if idle := photos - len({sample.group for sample in samples}):
+    used, photos = {sample.group for sample in samples}, len(groups)
+    if idle := sum(group not in used for group in groups):
         notes.append(f"{source.name}: {idle:,} of {photos:,} photos support no claim that has a twin.")
+    for group, copies in Counter(groups).most_common(1):
+        if copies > max(photos / 2, 1):
+            notes.append(
+                f"{source.name}: {copies:,} of {photos:,} photos are named as copies of one ({group}), so "
+                "they share a split. If they are different photos, take `.rf.` out of their names."
+            )
     return notes

@@ -16,6 +16,7 @@ from sightcheck.data.claims.material import Material
 from sightcheck.data.edits.moves import mirroring, shrinking
 from sightcheck.data.edits.pairs import Editor, addition, recolouring, removal
 from sightcheck.data.picture_store import open_scaled
+from sightcheck.data.readers.renaming import augmented_from
 from sightcheck.data.scenes.canvas import Canvas, mask_of
 from sightcheck.data.scenes.classes import labelling_of, spoken_name
 from sightcheck.data.scenes.colours import measure_colour
@@ -54,7 +55,8 @@ def _prepare(
     key, image = picture_key(photo.path), open_scaled(photo.path)
     rng = Random(f"{seed} {key}")
     canvas = Canvas(image, Scene(tuple(_as_seen(thing, image, params) for thing in photo.things), labelling))
-    material = Material(key, split_of(key, params))
+    group = augmented_from(photo.path) or key
+    material = Material(group, split_of(group, params))
     left, shows_original = params.pictures_per_photo, False
     for _ in range(params.pictures_per_photo // 2):
         for editor in rng.sample(EDITORS, len(EDITORS)):

@@ -33,7 +33,7 @@ def test_boxes_outlines_crowds_and_colours_are_read(put, tmp_path):
         assert (source.classes, source.problems, nothing) == (("cat", "dog"), [], ())
         assert (plain.box, plain.colour, plain.doubtful) == (Box(0.1, 0.1, 0.5, 0.5), None, False)
         assert (outlined.box, outlined.colour) == (Box(0, 0, 0.5, 0.5), "red")
-        assert outlined.outline == (((0, 0), (0.5, 0), (0.5, 0.5)),)
+        assert list(map(list, outlined.outline)) == [[(0, 0), (0.5, 0), (0.5, 0.5)]]
         assert (crowded.name, crowded.doubtful) == ("dog", True)
 
 

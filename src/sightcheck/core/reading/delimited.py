@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.reading.text import Problem, read_text
+from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, Problem, read_text
 
 MAX_TITLE_LINES = 50
 NO_SEPARATOR = "\x1f"  # in a single column, a comma is text
 Rows = Iterator[tuple[str, dict[str, Any]] | Problem]  # each row with its place, under the file's own names
+
+csv.field_size_limit(MAX_SMALL_FILE_BYTES)  # one cell may hold all of a photo's polygons
 
 
 class Table(NamedTuple):

@@ -8,9 +8,11 @@ from typing import Any
 from sightcheck.core.reading.text import Problem, Unusable
 
 
-def parse_json(text: str, path: Path | str) -> Any:
+def parse_json(
+    text: str, path: Path | str, object_hook: Callable[[dict[str, Any]], Any] | None = None
+) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_hook=object_hook)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Unusable(f"{path}, {place}: not valid JSON ({error.msg}).") from None

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from sightcheck.core.regions import Box, in_pixels
-from sightcheck.data.annotations import Thing
+from sightcheck.data.annotations import Polygon, Thing
 from sightcheck.data.scenes.canvas import Canvas, mask_of
 from sightcheck.data.scenes.places import grown
 
@@ -91,7 +91,7 @@ def _hides(cover: Box, thing: Thing) -> bool:
 
 def _moved(thing: Thing, move: Callable[[float, float], tuple[float, float]]) -> Thing:
     (x0, y0), (x1, y1) = move(thing.box.x0, thing.box.y0), move(thing.box.x1, thing.box.y1)
-    outline = tuple(tuple(move(x, y) for x, y in polygon) for polygon in thing.outline)
+    outline = tuple(Polygon.of(move(x, y) for x, y in polygon) for polygon in thing.outline)
     return replace(thing, box=Box(min(x0, x1), y0, max(x0, x1), y1), outline=outline)
 
 

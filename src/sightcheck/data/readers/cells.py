@@ -14,8 +14,9 @@ from sightcheck.core.reading.values import brief, number
 from sightcheck.core.samples import MAX_PICTURES
 from sightcheck.data.readers.columns import match_columns
 from sightcheck.data.readers.folder import Folder
+from sightcheck.data.readers.label_studio.regions import corners_of, is_region
+from sightcheck.data.readers.shapes import Corners
 
-Corners = tuple[float, float, float, float]
 MAX_BOXES = 1000
 _BLANK = frozenset({"", "-", "na", "n/a", "nan", "none", "null"})
 _CORNER_COLUMNS = (("x0", "y0", "x1", "y1"), ("x1", "y1", "x2", "y2"))
@@ -110,7 +111,10 @@ def _listed(cell: Any) -> list[Corners]:
         entries = [entries]  # one box, not a list of them
     boxes = []
     for entry in entries:
-        if isinstance(entry, dict):
+        if is_region(entry):
+            x0, y0, x1, y1 = (percent / 100 for percent in corners_of(entry))
+            boxes.append((x0, y0, x1, y1))
+        elif isinstance(entry, dict):
             if not (found := _in_columns(under_our_names(entry))):
                 raise Unusable(f"the box {brief(entry)} lacks one of x0, y0, x1 and y1.")
             boxes += found

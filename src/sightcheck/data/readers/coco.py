@@ -1,5 +1,8 @@
 """COCO JSON: boxes as x, y, width, height in pixels, with polygons where there are some."""
 
+from array import array
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +12,9 @@ from sightcheck.core.reading.text import Unusable, read_text
 from sightcheck.core.reading.values import brief, number, truth, words
 from sightcheck.data.annotations import Source
 from sightcheck.data.readers.folder import Folder
-from sightcheck.data.readers.photos import Mark, Sheet, bounds, collect, polygon, stated_colour
+from sightcheck.data.readers.marks import Mark, Sheet, stated_colour, turned
+from sightcheck.data.readers.photos import collect
+from sightcheck.data.readers.shapes import bounds, polygon
 
 
 def read_coco(files: list[Path], folder: Folder) -> Source | None:
@@ -18,9 +23,10 @@ def read_coco(files: list[Path], folder: Folder) -> Source | None:
     for path in files:
         if path.suffix.lower() == ".json" and (document := _load(path)):
             names = _class_names(document, path)
-            classes += names.values()
+            headings = _headings(document)
+            classes += (name for key, name in names.items() if key not in headings)
             sheets += _sheets(document, names, path, folder)
-    return collect("COCO", classes, sheets) if sheets else None
+    return collect("COCO", classes, sheets, folder) if sheets else None
 
 
 def _load(path: Path) -> dict[str, Any] | None:
@@ -29,7 +35,7 @@ def _load(path: Path) -> dict[str, Any] | None:
     # A cut-off file may have lost its annotations, and must still be reported.
     if not ('"annotations"' in text or ('"images"' in text and '"file_name"' in text)):
         return None
-    document = parse_json(text, path)
+    document = parse_json(text, path, _packed)
     entries = document.get("annotations") if isinstance(document, dict) else None
     if not isinstance(entries, list):
         return None
@@ -39,6 +45,14 @@ def _load(path: Path) -> dict[str, Any] | None:
         if not isinstance(document.get(key), list) or not all(isinstance(e, dict) for e in document[key]):
             raise InputError(f'{path}: a COCO file needs "{key}", a list of objects.')
     return document
+
+
+def _packed(entry: dict[str, Any]) -> dict[str, Any]:
+    """As it is parsed, since polygons are most of the file. What is no list of numbers stays for `_mark`."""
+    if isinstance(parts := entry.get("segmentation"), list):
+        with suppress(TypeError, OverflowError):
+            entry["segmentation"] = [array("d", part) for part in parts]
+    return entry
 
 
 def _id(value: object) -> str:
@@ -56,16 +70,32 @@ def _class_names(document: dict[str, Any], path: Path) -> dict[str, str]:
     return names
 
 
+def _headings(document: dict[str, Any]) -> set[str]:
+    """Roboflow lists the set's own name as a class above the others. No object has it."""
+    parents = {str(category.get("supercategory")) for category in document["categories"]}
+    roots = [each for each in document["categories"] if each.get("supercategory") == "none"]
+    used = {_id(entry.get("category_id")) for entry in document["annotations"]}
+    return {_id(each.get("id")) for each in roots if str(each["name"]) in parents} - used
+
+
 def _sheets(document: dict[str, Any], names: dict[str, str], path: Path, folder: Folder) -> list[Sheet]:
     sheets: list[Sheet] = []
     by_id: dict[str, Sheet] = {}
+    subset = path.parent.parent / "images" / path.stem.partition("_")[2]  # as CVAT lays out a project
+    subset_folder = subset if path.parent.name == "annotations" and "_" in path.stem else None
+    info, listed = document.get("info"), set()
+    label_studio = isinstance(info, dict) and info.get("contributor") == "Label Studio"
     for index, image in enumerate(document["images"]):
-        sheet = Sheet(f"{path}, images[{index}]")
-        sheets.append(sheet)
+        sheet = Sheet(f"{path}, images[{index}]", shown_upright=label_studio)
+        # LVIS gives only an address, which ends in the file's path.
+        name = str(image.get("file_name") or image.get("coco_url") or "")
+        # Label Studio lists a photo once for each person who labelled it, the newest first.
+        if not (label_studio and name in listed):
+            sheets.append(sheet)
+        listed.add(name)
         first = by_id.setdefault(key := _id(image.get("id")), sheet)
         with sheet.at(sheet.place):
-            # LVIS gives only an address, which ends in the file's path.
-            sheet.picture = folder.named(str(image.get("file_name") or image.get("coco_url") or ""), path)
+            sheet.picture = folder.named(name, path, subset_folder)
             sheet.state_size(image.get("width"), image.get("height"))
         if first is not sheet:
             for sharer in (first, sheet):
@@ -79,7 +109,12 @@ def _sheets(document: dict[str, Any], names: dict[str, str], path: Path, folder:
         sheet = by_id[key]
         place += f" of {sheet.picture.name}" if sheet.picture else ""
         with sheet.at(place):
-            sheet.marks.append(_mark(entry, names, place))
+            mark = _mark(entry, names, place)
+            # Label Studio scales polygons to the stated size, and boxes to the picture as it was shown.
+            sheet.marks.append(
+                replace(mark, extent=sheet.stated_size) if label_studio and mark.outline else mark
+            )
+        entry.clear()  # or a large file would be held twice
     return sheets
 
 
@@ -90,7 +125,7 @@ def _mark(entry: dict[str, Any], names: dict[str, str], place: str) -> Mark:
     outline = tuple(
         polygon([number(value, "a polygon's coordinate") for value in part])
         for part in (parts if isinstance(parts, list) else ())  # a run-length mask has no outline
-        if isinstance(part, list) and len(part) >= 6
+        if isinstance(part, list | array) and len(part) >= 6
     )
     bbox = entry.get("bbox")
     if isinstance(bbox, list) and len(bbox) == 4:
@@ -100,8 +135,8 @@ def _mark(entry: dict[str, Any], names: dict[str, str], place: str) -> Mark:
         corners = bounds([point for part in outline for point in part])
     else:
         raise Unusable(f"bbox is {brief(bbox)}, not [x, y, width, height].")
-    attributes = entry.get("attributes")
-    stated = {**entry, **attributes} if isinstance(attributes, dict) else entry
-    doubtful = any(truth(stated.get(flag) or 0, flag) for flag in ("iscrowd", "difficult", "ignore"))
-    colour = stated_colour(attributes) if isinstance(attributes, dict) else None
-    return Mark(place, names[key], corners, outline, colour, doubtful)
+    attributes = stated if isinstance(stated := entry.get("attributes"), dict) else {}
+    flags = entry | attributes
+    doubtful = any(truth(flags.get(flag) or 0, flag) for flag in ("iscrowd", "difficult", "ignore"))
+    mark = Mark(place, names[key], corners, outline, stated_colour(attributes), doubtful)
+    return turned(mark, attributes.get("rotation"))

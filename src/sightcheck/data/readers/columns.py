@@ -14,6 +14,7 @@ _NAMES = {
     "label": "label labels answer verdict ok istrue correct iscorrect",
     "boxes": "boxes box bboxes bbox boundingboxes boundingbox",
     "explanation": "explanation explanations rationale reason",
+    "class": "class classname category labelname",
     "xywh": "xywh bboxxywh",
     "box_pictures": "boxpictures",
     "x0": "x0 xmin left",
@@ -42,10 +43,10 @@ def is_claims_header(header: Iterable[str]) -> bool:
     return "claim" in columns and ("images" in columns or "label" in columns)
 
 
-def require_columns(header: Iterable[str], place: str) -> None:
+def require_columns(header: Iterable[str], place: str, required: Iterable[str] = REQUIRED) -> None:
     names = tuple(header)
     columns = match_columns(names)
-    for ours in REQUIRED:
+    for ours in required:
         if ours not in columns:
             choices = ", ".join(_NAMES[ours].split()[:4])
             raise InputError(

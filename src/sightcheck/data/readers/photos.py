@@ -1,84 +1,30 @@
 """Turn what any detection format says about its photos into checked `Photo`s."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import read_header
 from sightcheck.core.progress import track
-from sightcheck.core.reading.text import Problem, Unusable
-from sightcheck.core.reading.values import number
+from sightcheck.core.reading.text import Unusable
 from sightcheck.data.annotations import Photo, Polygon, Source, Thing
+from sightcheck.data.readers.folder import CONTESTED, Folder
 from sightcheck.data.readers.frames import Frame, Size, same_shape
-
-_NO_COLOUR = frozenset({"none", "other", "undefined", "unknown", "unspecified"})
-
-
-@dataclass(frozen=True, slots=True)
-class Mark:
-    """One object, in the coordinates of its file."""
-
-    place: str
-    name: str
-    corners: tuple[float, float, float, float]
-    outline: tuple[Polygon, ...] = ()
-    colour: str | None = None
-    doubtful: bool = False
+from sightcheck.data.readers.marks import Mark, Sheet
+from sightcheck.data.readers.shapes import clipped
 
 
-@dataclass(slots=True)
-class Sheet:
-    """What one file says about one photo."""
+def collect(format_name: str, classes: Iterable[str], sheets: list[Sheet], folder: Folder) -> Source:
+    """A photo that several files label gets all their objects, once each, or none if any file is wrong.
 
-    place: str
-    picture: Path | None = None
-    stated_size: Size | None = None
-    in_fractions: bool = False
-    marks: list[Mark] = field(default_factory=list)
-    problem: Problem | None = None
-
-    def state_size(self, width: object, height: object) -> None:
-        """Tools that could not open the picture write a size of 0, or none."""
-        size = number(width or 0, "the width"), number(height or 0, "the height")
-        self.stated_size = size if min(size) > 0 else None
-
-    def set_aside(self, place: str, cause: str) -> None:
-        self.problem = self.problem or Problem(place, cause)
-
-    @contextmanager
-    def at(self, place: str) -> Iterator[None]:
-        """Bad input inside this block sets the photo aside."""
-        try:
-            yield
-        except InputError as error:
-            self.set_aside(place, str(error).removeprefix(f"{place}: "))
-
-
-def polygon(numbers: list[float]) -> Polygon:
-    return tuple(zip(numbers[::2], numbers[1::2], strict=False))
-
-
-def bounds(points: Sequence[tuple[float, float]]) -> tuple[float, float, float, float]:
-    xs, ys = zip(*points, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
-
-
-def stated_colour(attributes: Mapping[str, object]) -> str | None:
-    """A colour in words. A code such as #ff0000 is how a tool paints the box, not the object's colour."""
-    for key, value in attributes.items():
-        if key.casefold() in ("color", "colour") and isinstance(value, str):
-            word = value.strip().casefold()
-            return word if word.replace(" ", "").isalpha() and word not in _NO_COLOUR else None
-    return None
-
-
-def collect(format_name: str, classes: Iterable[str], sheets: list[Sheet]) -> Source:
-    """A photo that several files label gets all their objects, once each, or none if any file is wrong."""
-    headers = {}
+    `classes` are those that the files list. With none, they are those that are used.
+    """
+    headers, mentions = {}, Counter(sheet.picture for sheet in sheets)
     for sheet in track(sheets, "Reading pictures' headers"):
         with sheet.at(sheet.place):
+            if sheet.picture in folder.uploads and mentions[sheet.picture] > 1:
+                raise Unusable(CONTESTED.format(sheet.picture))
             if sheet.picture:
                 headers[sheet.picture] = read_header(sheet.picture)
     sound = [(sheet, sheet.picture) for sheet in sheets if sheet.picture and not sheet.problem]
@@ -86,6 +32,7 @@ def collect(format_name: str, classes: Iterable[str], sheets: list[Sheet]) -> So
     votes = [_ignores_exif(sheet.stated_size, *headers[picture]) for sheet, picture in sound]
     tool_ignores_exif = votes.count(True) > votes.count(False)
 
+    used = sorted({mark.name for sheet in sheets for mark in sheet.marks})
     things: dict[Path, dict[object, Thing]] = {}
     for (sheet, picture), vote in zip(sound, votes, strict=True):
         found = things.setdefault(picture, {})
@@ -95,12 +42,14 @@ def collect(format_name: str, classes: Iterable[str], sheets: list[Sheet]) -> So
                 with sheet.at(mark.place):
                     thing = _thing(mark, frame)
                     found.setdefault((thing.name, thing.box), thing)
+        sheet.marks.clear()  # or a large set would be held twice
     spoiled = {sheet.picture for sheet in sheets if sheet.problem}
+    photos = [Photo(path, tuple(found.values())) for path, found in things.items() if path not in spoiled]
     return Source(
         name="",
         format=format_name,
-        classes=tuple(dict.fromkeys(classes)),
-        photos=[Photo(path, tuple(found.values())) for path, found in things.items() if path not in spoiled],
+        classes=tuple(dict.fromkeys(classes) or used),
+        photos=photos,
         problems=[sheet.problem for sheet in sheets if sheet.problem],
     )
 
@@ -114,8 +63,6 @@ def _ignores_exif(stated: Size | None, upright: Size, orientation: int) -> bool 
 
 
 def _frame(sheet: Sheet, upright: Size, orientation: int, ignores_exif: bool) -> Frame:
-    if sheet.in_fractions:
-        return Frame((1, 1), upright)
     size = upright[::-1] if ignores_exif and orientation >= 5 else upright
     stated = sheet.stated_size or size
     if not same_shape(stated, size):
@@ -123,9 +70,14 @@ def _frame(sheet: Sheet, upright: Size, orientation: int, ignores_exif: bool) ->
             f"the labels are for a picture of {stated[0]:g} x {stated[1]:g}, but {sheet.picture} is "
             f"{upright[0]} x {upright[1]}. Was it turned, cropped or stretched after labelling?"
         )
+    if sheet.shown_upright:
+        shown = stated if size == upright else stated[::-1]
+        return Frame(shown, shown)
     return Frame(stated, stated, orientation if ignores_exif else 1)
 
 
 def _thing(mark: Mark, frame: Frame) -> Thing:
-    outline = tuple(tuple(frame.point(x, y) for x, y in part) for part in mark.outline if len(part) >= 3)
-    return Thing(mark.name, frame.box(mark.corners), outline, mark.colour, mark.doubtful)
+    frame = replace(frame, extent=mark.extent) if mark.extent else frame
+    outline = tuple(Polygon.of(frame.point(x, y) for x, y in part) for part in mark.outline if len(part) >= 3)
+    box = frame.box(clipped(mark.corners, frame.extent) if mark.overhangs else mark.corners)
+    return Thing(mark.name, box, outline, mark.colour, mark.doubtful)

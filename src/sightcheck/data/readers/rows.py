@@ -11,7 +11,15 @@ from sightcheck.core.reading.json_text import json_entries
 from sightcheck.core.reading.text import Problem, read_text
 from sightcheck.core.sample_files import refuse_newer_format
 from sightcheck.data.readers.columns import CLAIM_KEY, is_claims_header, match_columns, require_columns
+from sightcheck.data.readers.label_studio.tasks import holds_claims, read_tasks
 from sightcheck.data.suite.parquet import refuse_training_on_suite
+
+
+def read_rows(path: Path) -> Rows:
+    if tasks := read_tasks(path):
+        yield from tasks if holds_claims(tasks) else ()
+    elif reader := _READERS.get(path.suffix.lower()):
+        yield from reader(path)
 
 
 def _csv_rows(path: Path) -> Rows:
@@ -52,7 +60,7 @@ def _parquet_rows(path: Path) -> Rows:
         raise InputError(f"{path}: not a Parquet file ({error}).") from None
 
 
-READERS = {
+_READERS = {
     **dict.fromkeys((".csv", ".tsv"), _csv_rows),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json_rows),
     ".parquet": _parquet_rows,

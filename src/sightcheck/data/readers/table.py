@@ -15,9 +15,10 @@ from sightcheck.core.reading.values import brief, number, truth, words
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS
 from sightcheck.data.annotations import GivenClaim, Source
 from sightcheck.data.readers import cells, easyr1, units
-from sightcheck.data.readers.folder import Folder
+from sightcheck.data.readers.folder import CONTESTED, Folder
 from sightcheck.data.readers.frames import Size
-from sightcheck.data.readers.rows import READERS
+from sightcheck.data.readers.rows import read_rows
+from sightcheck.data.readers.shapes import Corners
 
 # Past both, the file is probably in another convention, and the boxes that happen to fit are misread too.
 MAX_MISFITS, MAX_MISFIT_SHARE = 4, 0.25
@@ -29,17 +30,15 @@ class _Row:
     """A claim whose boxes wait for their units, which can take the whole file to tell."""
 
     claim: GivenClaim
-    boxes: list[tuple[cells.Corners, Size, int]]  # each with its picture's size and index
+    boxes: list[tuple[Corners, Size, int]]  # each with its picture's size and index
     units: str | None
     from_paper: bool
 
 
 def read_claims(path: Path, folder: Folder) -> Source | None:
-    if path.suffix.lower() not in READERS:
-        return None
     size_of = cache(lambda picture: read_header(picture)[0])
     rows, problems = [], []
-    for entry in track(READERS[path.suffix.lower()](path), f"Reading {path.name}"):
+    for entry in track(read_rows(path), f"Reading {path.name}"):
         if isinstance(entry, Problem):
             problems.append(entry)
             continue
@@ -50,7 +49,11 @@ def read_claims(path: Path, folder: Folder) -> Source | None:
             problems.append(Problem(place, str(error)))
     if not rows and not problems:
         return None
-    claims, misfits = _with_boxes(rows, path)
+    contested = {picture for picture, uploads in folder.uploads.items() if len(uploads) > 1}
+    for row in rows:
+        if shared := contested.intersection(row.claim.pictures):
+            problems.append(Problem(row.claim.place, CONTESTED.format(min(shared))))
+    claims, misfits = _with_boxes([row for row in rows if contested.isdisjoint(row.claim.pictures)], path)
     claims, contradictions = _merged(claims)
     format_name = "EasyR1" if any(row.from_paper for row in rows) else "table"
     return Source("", format_name, claims=claims, problems=problems + misfits + contradictions)

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from sightcheck.core.reading.text import Unusable
 from sightcheck.core.reading.values import brief
 from sightcheck.core.regions import Box
-from sightcheck.data.readers.cells import Corners
 from sightcheck.data.readers.frames import SLACK_PIXELS, Frame, Size
+from sightcheck.data.readers.shapes import Corners
 
 _EXTENTS = {"fractions": 1, "percent": 100, "thousandths": 1000}
 _SPELLINGS = {"px": "pixels", "pixel": "pixels", "fraction": "fractions", "%": "percent"}

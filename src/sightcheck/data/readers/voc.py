@@ -3,24 +3,24 @@
 from collections import Counter
 from difflib import get_close_matches
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from xml.etree.ElementTree import Element
 
 from sightcheck.core.progress import track
-from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, Unusable, read_text
+from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, read_text
 from sightcheck.core.reading.values import number, truth, words
+from sightcheck.core.reading.xml_text import parse_xml
 from sightcheck.data.annotations import Source
 from sightcheck.data.claims.nouns import spoken
+from sightcheck.data.readers.cvat import is_cvat
 from sightcheck.data.readers.folder import Folder
-from sightcheck.data.readers.photos import Mark, Sheet, collect, stated_colour
+from sightcheck.data.readers.marks import Mark, Sheet, stated_colour, turned
+from sightcheck.data.readers.photos import collect
 
 RARE_USES, COMMON_USES = 2, 20
 
 
 def read_voc(files: list[Path], folder: Folder) -> Source | None:
-    paths = [path for path in files if path.suffix.lower() == ".xml"]
+    paths = [path for path in files if path.suffix.lower() == ".xml" and not is_cvat(path)]
     sheets = [sheet for path in track(paths, "Reading VOC labels") if (sheet := _sheet(path, folder))]
     uses = Counter(mark.name for sheet in sheets for mark in sheet.marks)
     typos = _typos(uses)
@@ -31,7 +31,7 @@ def read_voc(files: list[Path], folder: Folder) -> Source | None:
                     mark.place,
                     f"unknown class {mark.name}, hardly used. Is it {meant}? If not, label more of it.",
                 )
-    return collect("Pascal VOC", sorted(uses.keys() - typos.keys()), sheets) if sheets else None
+    return collect("Pascal VOC", sorted(uses.keys() - typos.keys()), sheets, folder) if sheets else None
 
 
 def _typos(uses: Counter[str]) -> dict[str, str]:
@@ -49,36 +49,26 @@ def _typos(uses: Counter[str]) -> dict[str, str]:
 def _sheet(path: Path, folder: Folder) -> Sheet | None:
     sheet = Sheet(str(path))
     with sheet.at(sheet.place):
-        root = _parse(path)
+        root = parse_xml(read_text(path, MAX_SMALL_FILE_BYTES))
         if root.tag != "annotation":
             return None
         # The stem comes first: <filename> goes stale when both files are renamed.
         name = _text(root, "filename") or f"{path.stem}.jpg"
         sheet.picture = folder.twin(path) or folder.named(name, path)
         sheet.state_size(_text(root, "size/width"), _text(root, "size/height"))
+        # Label Studio and CVAT, which alone writes attributes, count from 0.
+        first = int(_text(root, "owner/name") != "Label Studio" and root.find("object/attributes") is None)
         for index, element in enumerate(root.findall("object"), start=1):
             with sheet.at(place := f"{path}, object {index}"):
-                sheet.marks.append(_mark(element, place))
+                sheet.marks.append(_mark(element, place, first))
     return sheet
-
-
-def _parse(path: Path) -> Element:
-    try:
-        root = fromstring(read_text(path, MAX_SMALL_FILE_BYTES).lstrip())
-    except ParseError as error:
-        raise Unusable(f"not valid XML ({error}).") from None
-    except DefusedXmlException:
-        raise Unusable("the XML declares entities, which are not read. Remove its DOCTYPE.") from None
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2].casefold()
-    return root
 
 
 def _text(element: Element, path: str) -> str:
     return element.findtext(path, "").strip()
 
 
-def _mark(element: Element, place: str) -> Mark:
+def _mark(element: Element, place: str, first_pixel: int) -> Mark:
     name = words(_text(element, "name"), "<name>")
     x0, y0, x1, y1 = (
         number(_text(element, f"bndbox/{side}"), f"<{side}>") for side in ("xmin", "ymin", "xmax", "ymax")
@@ -88,4 +78,7 @@ def _mark(element: Element, place: str) -> Mark:
     }
     difficult = _text(element, "difficult")
     doubtful = difficult.casefold() not in ("", "unspecified") and truth(difficult, "<difficult>")
-    return Mark(place, name, (x0 - 1, y0 - 1, x1, y1), (), stated_colour(attributes), doubtful)
+    corners = x0 - first_pixel, y0 - first_pixel, x1, y1
+    return turned(
+        Mark(place, name, corners, (), stated_colour(attributes), doubtful), attributes.get("rotation")
+    )

@@ -9,7 +9,10 @@ from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, Unusable, read_te
 from sightcheck.core.reading.values import number
 from sightcheck.data.annotations import Source
 from sightcheck.data.readers.folder import Folder
-from sightcheck.data.readers.photos import Mark, Sheet, bounds, collect, polygon
+from sightcheck.data.readers.listing import opening_of
+from sightcheck.data.readers.marks import Mark, Sheet
+from sightcheck.data.readers.photos import collect
+from sightcheck.data.readers.shapes import bounds, polygon
 from sightcheck.data.readers.yolo_classes import ClassFile, read_class_file
 
 _LABEL_LINE = re.compile(rb"^\W{0,8}\d[\d.e+]*(?:[ \t,;]+[-\d.][-+\d.eE]*){4}", re.MULTILINE)
@@ -17,6 +20,8 @@ _COMMA_SEPARATED = re.compile(r"[^\s,]+,")
 
 
 def read_yolo(files: list[Path], folder: Folder) -> Source | None:
+    if len(files) == 1 and files[0].suffix.lower() == ".data":  # Darknet's settings, which lie beside the set
+        files = folder.files
     if not any(path.suffix.lower() in (".txt", ".yaml", ".yml", ".names") for path in files):
         return None
     class_files = {path: found for path in folder.files if (found := read_class_file(path))}
@@ -30,13 +35,13 @@ def read_yolo(files: list[Path], folder: Folder) -> Source | None:
         for class_file in class_files.values():
             beside.setdefault(class_file.path.parent, []).append(class_file)
     texts = [path for path in files if path.suffix.lower() == ".txt" and path not in class_files]
-    label_like = {path for path in texts if _starts_like_labels(path)}
+    label_like = {path for path in texts if _LABEL_LINE.search(opening_of(path, 400))}
     if not label_like:
         return None
 
     sheets, classes = [], {}
     for path in track(texts, "Reading YOLO labels"):
-        sheet = Sheet(str(path), in_fractions=True)
+        sheet = Sheet(str(path))
         with sheet.at(sheet.place):
             sheet.picture = folder.twin(path)
         if not sheet.picture and path not in label_like:
@@ -53,15 +58,9 @@ def read_yolo(files: list[Path], folder: Folder) -> Source | None:
     sheets += (
         Sheet(str(path), path) for path in folder.pictures if path.parent in folders and path not in labelled
     )
-    return collect("YOLO", (name for each in classes.values() for name in each.names.values()), sheets)
-
-
-def _starts_like_labels(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return bool(_LABEL_LINE.search(file.read(400)))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
+    return collect(
+        "YOLO", (name for each in classes.values() for name in each.names.values()), sheets, folder
+    )
 
 
 def _nearest(beside: dict[Path, list[ClassFile]], labels: Path) -> ClassFile:
@@ -103,11 +102,14 @@ def _mark(line: str, classes: ClassFile, place: str) -> Mark:
         x, y, width, height = values[:4]
         if min(width, height) > 2:
             raise Unusable("the box seems to be in pixels. YOLO takes fractions of the picture, from 0 to 1.")
-        return Mark(place, name, (x - width / 2, y - height / 2, x + width / 2, y + height / 2))
+        return Mark(
+            place, name, (x - width / 2, y - height / 2, x + width / 2, y + height / 2), extent=(1, 1)
+        )
     if len(values) < 6 or len(values) % 2:
         raise Unusable(
             f"{len(values)} numbers follow the class. A box has 4 (centre x, centre y, width, height), "
             "and a polygon has 3 or more pairs."
         )
     outline = polygon(values)
-    return Mark(place, name, bounds(outline), (outline,))
+    oriented = len(values) == 8 and max(values) < 2
+    return Mark(place, name, bounds(outline), (outline,), extent=(1, 1), overhangs=oriented)

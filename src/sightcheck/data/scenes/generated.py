@@ -16,7 +16,7 @@ SIZE = 256
 SMALLEST, LARGEST, GAP, BORDER = 0.14, 0.30, 0.04, 0.02
 
 
-def _around(corners: int, radii: tuple[float, ...] = (1.0,)) -> Polygon:
+def _around(corners: int, radii: tuple[float, ...] = (1.0,)) -> tuple[tuple[float, float], ...]:
     """A polygon about a centre, stretched to fill the unit square."""
     turns = [(2 * math.pi * corner / corners, radii[corner % len(radii)]) for corner in range(corners)]
     xs = [radius * math.sin(angle) for angle, radius in turns]
@@ -28,7 +28,7 @@ def _around(corners: int, radii: tuple[float, ...] = (1.0,)) -> Polygon:
 
 
 _CROSS = ((1, 0), (2, 0), (2, 1), (3, 1), (3, 2), (2, 2), (2, 3), (1, 3), (1, 2), (0, 2), (0, 1), (1, 1))
-SHAPES: dict[str, Polygon] = {
+SHAPES: dict[str, tuple[tuple[float, float], ...]] = {
     "circle": _around(48),
     "square": ((0, 0), (1, 0), (1, 1), (0, 1)),
     "triangle": _around(3),
@@ -61,7 +61,7 @@ def scatter(rng: Random, wanted: int, smallest: float = SMALLEST, largest: float
 
 
 def shape(name: str, colour: str, x: float, y: float, side: float) -> Thing:
-    outline = tuple((x + u * side, y + v * side) for u, v in SHAPES[name])
+    outline = Polygon.of((x + u * side, y + v * side) for u, v in SHAPES[name])
     return Thing(name, Box(x, y, x + side, y + side), (outline,), colour=colour)
 
 

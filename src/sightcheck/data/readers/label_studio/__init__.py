@@ -1,0 +1,1 @@
+"""Label Studio's own exports: JSON, JSON-MIN and CSV."""
