@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from sightcheck.core.samples import Sample
 
 FORMAT_KEY, FORMAT_VERSION = b"sightcheck.samples", 1
 REQUIRED_COLUMNS = ("id", "images", "claim", "label", "boxes", "group")
+ROWS_AT_ONCE = 8192  # as dictionaries, rows take several times the memory of samples
 _BOXES = pa.list_(pa.list_(pa.float64()))
 SCHEMA = pa.schema(
     {
@@ -39,7 +41,7 @@ SCHEMA = pa.schema(
 
 def write_samples(path: Path, samples: Sequence[Sample]) -> None:
     relative = cache(lambda image: Path(os.path.relpath(image, path.parent)).as_posix())
-    rows = [
+    rows = (
         {
             **{name: getattr(sample, name) for name in ("id", "claim", "label", "group", "kind", "source")},
             **{
@@ -52,9 +54,10 @@ def write_samples(path: Path, samples: Sequence[Sample]) -> None:
             "explanation": sample.explanation,
         }
         for sample in samples
-    ]
-    with atomic_file(path) as draft:
-        pq.write_table(pa.Table.from_pylist(rows, SCHEMA), draft)
+    )
+    with atomic_file(path) as draft, pq.ParquetWriter(draft, SCHEMA) as writer:
+        while batch := list(islice(rows, ROWS_AT_ONCE)):
+            writer.write_table(pa.Table.from_pylist(batch, SCHEMA))
 
 
 def read_table(path: Path) -> pa.Table:
@@ -98,7 +101,8 @@ def read_samples(path: Path) -> list[Sample]:
             stream=row.get("stream") or "judge",
             explanation=row.get("explanation") or "",
         )
-        for row in table.to_pylist()
+        for batch in table.to_batches(ROWS_AT_ONCE)
+        for row in batch.to_pylist()
     ]
 
 

@@ -12,7 +12,7 @@ from sightcheck.core.samples import SPLITS, Split
 from sightcheck.core.sections.data import BuildParams
 
 THUMBNAIL = 16
-ROWS_AT_ONCE = 512
+ROWS_AT_ONCE = 128
 
 
 def split_of(key: str, params: BuildParams) -> Split:
@@ -29,13 +29,19 @@ class Fingerprint:
     place: str  # what to call the picture in a message
     split: Split
     pixels: str  # a digest
-    pattern: np.ndarray  # a thumbnail of unit length, which survives scaling, compression and exposure
+    thumbnail: bytes
+
+    @property
+    def pattern(self) -> np.ndarray:
+        """The thumbnail at unit length, which survives scaling, compression and exposure."""
+        pattern = np.frombuffer(self.thumbnail, np.uint8).reshape(THUMBNAIL, THUMBNAIL, 3).astype(np.float32)
+        pattern -= pattern.mean(axis=(0, 1))
+        return pattern / max(float(np.linalg.norm(pattern)), 1e-6)
 
 
 def fingerprint(image: Image.Image, place: str, split: Split) -> Fingerprint:
-    pattern = np.asarray(image.resize((THUMBNAIL, THUMBNAIL), Image.Resampling.BOX), dtype=np.float32)
-    pattern -= pattern.mean(axis=(0, 1))
-    return Fingerprint(place, split, picture_key(image), pattern / max(float(np.linalg.norm(pattern)), 1e-6))
+    thumbnail = image.resize((THUMBNAIL, THUMBNAIL), Image.Resampling.BOX)
+    return Fingerprint(place, split, picture_key(image), thumbnail.tobytes())
 
 
 def find_leaks(prints: Sequence[Fingerprint], similarity: float) -> dict[Fingerprint, str]:
@@ -48,7 +54,8 @@ def find_leaks(prints: Sequence[Fingerprint], similarity: float) -> dict[Fingerp
             continue
         same_pixels = {one.pixels: one for one in higher}
         # Mirror images count: exported sets hold them, and the build itself makes them.
-        patterns = np.stack([view.ravel() for one in higher for view in (one.pattern, one.pattern[:, ::-1])])
+        views = (view.ravel() for one in higher for view in (one.pattern, one.pattern[:, ::-1]))
+        patterns = np.fromiter(views, (np.float32, 3 * THUMBNAIL**2), 2 * len(higher))
         for start in range(0, len(lower), ROWS_AT_ONCE):
             rows = lower[start : start + ROWS_AT_ONCE]
             likeness = np.stack([one.pattern.ravel() for one in rows]) @ patterns.T

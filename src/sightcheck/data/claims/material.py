@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from sightcheck.core.progress import track
 from sightcheck.core.samples import Sample, Split
@@ -31,7 +33,9 @@ class Material:
 
     def add(self, canvas: Canvas, folder: Path, encoding: Encoding, rng: Random) -> Path:
         picture = store_picture(folder, canvas.image, encoding)
-        self.sightings += [Sighting(picture, self.group, seen) for seen in observe(canvas.scene, rng)]
+        for seen in observe(canvas.scene, rng):
+            lean = replace(seen, topic=_shared(seen.topic), arguable=_shared(seen.arguable))
+            self.sightings.append(Sighting(picture, self.group, lean))
         return picture
 
     def add_pair(self, pair: EditedPair, folder: Path, encoding: Encoding, rng: Random) -> None:
@@ -43,6 +47,12 @@ class Material:
             )
             for contrast in pair.contrasts
         ]
+
+
+@lru_cache(maxsize=1 << 16)
+def _shared(value: Any) -> Any:
+    """The first of equal values. Photos repeat their topics, and a copy for each would triple a material."""
+    return value
 
 
 def make_samples(

@@ -41,11 +41,12 @@ def measure_colour(image: Image.Image, mask: Image.Image) -> str | None:
     bounds = mask.getbbox()
     if bounds is None:
         return None
-    pixels = np.asarray(image.crop(bounds).convert("HSV"), dtype=float)[np.asarray(mask.crop(bounds)) > 0]
-    hue, saturation, brightness = pixels.T
+    inside = np.asarray(mask.crop(bounds)) > 0
+    hue, saturation, brightness = map(np.asarray, image.crop(bounds).convert("HSV").split())
+    vivid = inside & (saturation >= 120)
+    hue, brightness, pixels = hue[vivid], brightness[vivid], np.count_nonzero(inside)
     for colour, (start, end) in HUES.items():
-        in_hue = (hue * 360 / 255 - start) % 360 <= end - start
-        vivid = (saturation >= 120) & (brightness >= LEAST_BRIGHTNESS.get(colour, 80))
-        if np.mean(in_hue & vivid) >= 0.6:
+        in_hue = (np.arange(256) * 360 / 255 - start) % 360 <= end - start
+        if np.count_nonzero(in_hue[hue] & (brightness >= LEAST_BRIGHTNESS.get(colour, 80))) / pixels >= 0.6:
             return colour
     return None
