@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from sightcheck.cli.agreement import agreement
+from sightcheck.cli.collector import spare_the_collector
 from sightcheck.cli.compare import compare
 from sightcheck.cli.data_build import build
 from sightcheck.cli.data_checklist import checklist
@@ -90,5 +91,6 @@ def _options(
 
 
 def main() -> None:
+    spare_the_collector()
     with plain_failures():
         app(prog_name="sightcheck")
