@@ -9,6 +9,7 @@ from sightcheck import InputError, refine_picture
 from sightcheck.core.errors import SampleError
 from sightcheck.core.regions import Box, Line, Point, in_pixels
 from sightcheck.refine.areas import with_margin
+from sightcheck.refine.page import write_rounds_page
 from sightcheck.refine.roles import Edit
 from sightcheck.refine.trace import read_trace
 from sightcheck.verifier.verdict import Verdict
@@ -149,6 +150,22 @@ def test_a_count_that_held_by_chance_may_be_upset_but_must_be_restored(rounds, f
         lamps("b"), rounds=rounds
     )
     assert results(result) == [fate] * rounds and lit(result.picture) == end
+
+
+@pytest.mark.parametrize(("tells_apart_up_to", "unconfirmed"), [(3, 0), (2, 1)])
+def test_a_count_is_unconfirmed_where_the_verifier_accepts_another(tmp_path, tells_apart_up_to, unconfirmed):
+    counts = {f"There are exactly {word} lamps.": number for word, number in (("two", 2), ("three", 3))}
+
+    def verdict(image, claim):
+        return Verdict(min(counts[claim], tells_apart_up_to) == min(len(lit(image)), tells_apart_up_to), 0.9)
+
+    for shown, claim in zip(("ab", "abc"), counts, strict=True):
+        cast = Cast(verdict=verdict, split=lambda prompt: [prompt])
+        for _ in ("run", "resume"):
+            result = cast.refine(lamps(shown), tmp_path / shown, claim)
+            assert result.passed and result.unconfirmed == [claim] * unconfirmed and cast.checks == 2
+        page = write_rounds_page(tmp_path / shown).read_text()
+        assert page.count("counts unconfirmed") == len(result.trace.summary()["unconfirmed"]) == unconfirmed
 
 
 def test_a_margin_spares_what_was_repaired_and_is_dropped_after_a_break():

@@ -100,7 +100,10 @@ def _progress(round: "Round") -> str:
 def _outcome(trace: "Trace") -> list[str]:
     findings = trace.rounds[trace.best].findings
     spent = f"{trace.edits} of {trace.budget} rounds"
-    if trace.passed:
+    if trace.unconfirmed:
+        lines = [f"Passed after {spent}, with counts unconfirmed. The verifier accepts other numbers for:"]
+        lines += [f"  {claim}" for claim in trace.unconfirmed]
+    elif trace.passed:
         lines = [f"Passed after {spent}: the verifier, which can be wrong, finds every claim true."]
     else:
         lines = [f"Not passed after {spent}: {trace.status}. Round {trace.best} is the best, and it fails:"]

@@ -47,6 +47,11 @@ class Refinement:
     notices: list[str]
     trace: Trace
 
+    @property
+    def unconfirmed(self) -> list[str]:
+        """Counts of a picture that passed, for which the verifier accepts another number too."""
+        return self.trace.unconfirmed or []
+
 
 def refine(
     prompt: str,

@@ -10,6 +10,7 @@ from PIL import Image
 from sightcheck.core.errors import InputError, SampleError, SightcheckError
 from sightcheck.core.progress import say
 from sightcheck.refine.areas import Pixels, fractions_of
+from sightcheck.refine.counts import rival_counts
 from sightcheck.refine.folder import Folder
 from sightcheck.refine.pixels import patched, view_of
 from sightcheck.refine.roles import Edit, Editor, Generator, Planner
@@ -114,6 +115,16 @@ class Run:
             round.findings = [Finding.of(claim, verdict, view.size) for claim, verdict in verdicts]
         for finding in round.findings:
             self.notify(finding.notice)
+
+    def cross_check_counts(self) -> None:
+        """Of a picture that passed. No edit could help where the verifier cannot count, so none follows."""
+        if self.trace.unconfirmed is not None or not (rivals := rival_counts(self.trace.claims)):
+            return
+        with self._asking("verifier failed"):
+            verdicts = self.verifier.check_all(view_of(self.picture(self.best)), list(rivals.values()))
+            self.trace.unconfirmed = [
+                claim for claim, rival in zip(rivals, verdicts, strict=True) if rival.ok
+            ]
 
     def settle(self, round: Round, result: Result, reason: str) -> None:
         round.result, round.reason = result, reason

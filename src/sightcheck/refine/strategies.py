@@ -16,6 +16,7 @@ def improve(run: Run) -> Status:
             run.check(last)
             run.settle(last, *judge(run, last))
         if trace.passed:
+            run.cross_check_counts()
             return "passed"
         if run.rounds_left <= 0:
             undo_trial(trace)

@@ -104,6 +104,8 @@ class Trace(SavedTrace):
     notices: list[str] = []
     given_up: list[str] = []  # claims for which the planner has no repair of the best picture
     rounds: list[Round] = []
+    # Counts that passed although the verifier accepts another number too. None until it has been asked.
+    unconfirmed: list[str] | None = Field(None, exclude_if=lambda claims: claims is None)
 
     @model_validator(mode="after")
     def _best_is_a_round(self) -> Self:
@@ -128,6 +130,7 @@ class Trace(SavedTrace):
         findings = self.rounds[self.best].findings if self.rounds else []
         return {
             "passed": self.passed,
+            "unconfirmed": self.unconfirmed or [],
             "status": self.status,
             "error": self.error,
             "edits": self.edits,
