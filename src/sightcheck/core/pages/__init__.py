@@ -1,1 +1,1 @@
-"""A kit for self-contained pages: no scripts, no requests, and all text escaped."""
+"""A kit for self-contained pages: no requests, no script but a page's own, and all text escaped."""

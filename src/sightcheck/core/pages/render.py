@@ -2,14 +2,17 @@
 
 import base64
 import hashlib
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from sightcheck.core import drawing
+from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
-from sightcheck.core.pictures import data_url
+from sightcheck.core.pictures import data_url, scaled_down
+from sightcheck.core.regions import Region
 from sightcheck.core.statistics import excludes_zero, format_interval, format_number
 
 
@@ -18,8 +21,15 @@ def write_page(path: Path, template: Path, **values: object) -> None:
 
 
 def render(template: Path, **values: object) -> str:
+    page = _environment(template.parent).get_template(template.name).render(values)
+    return page.encode(errors="replace").decode()  # a file's name may hold bytes that are no text
+
+
+@cache
+def _environment(folder: Path) -> Environment:
+    """Kept, since compiling a template takes longer than filling it."""
     environment = Environment(
-        loader=FileSystemLoader([template.parent, Path(__file__).parent]),
+        loader=FileSystemLoader([folder, Path(__file__).parent]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -28,7 +38,7 @@ def render(template: Path, **values: object) -> str:
     environment.filters |= {"number": format_number, "interval": format_interval, "embedded": embedded}
     environment.tests["clear_of_zero"] = excludes_zero
     environment.globals["drawing"] = drawing
-    return environment.get_template(template.name).render(values)
+    return environment
 
 
 def inline_script(file: Path) -> dict[str, str]:
@@ -40,3 +50,20 @@ def inline_script(file: Path) -> dict[str, str]:
 
 def embedded(image: Image.Image) -> str:
     return data_url(image, "JPEG", quality=82, subsampling=0)  # subsampled colour would smear thin outlines
+
+
+def embedded_file(
+    file: Path, longest_side: int, predicted: tuple[Region, ...] = (), truths: tuple[Region, ...] = ()
+) -> str | None:
+    """None if it is gone or damaged, since the rest of a trace is still worth reading."""
+    try:
+        return _embedded_file(file, file.stat().st_mtime_ns, longest_side, predicted, truths)
+    except (OSError, InputError):
+        return None
+
+
+@lru_cache(maxsize=128)  # the service's tabs ask for every picture again with each new step
+def _embedded_file(
+    file: Path, _changed: int, side: int, predicted: tuple[Region, ...], truths: tuple[Region, ...]
+) -> str:
+    return embedded(drawing.draw_regions([scaled_down(file, side)], predicted, truths))

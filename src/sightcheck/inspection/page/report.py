@@ -7,14 +7,10 @@ from itertools import count, product
 from pathlib import Path
 from string import ascii_uppercase
 
-from PIL import ImageOps
-
 from sightcheck.core import traces as saved
-from sightcheck.core.drawing import draw_regions
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
-from sightcheck.core.pages.render import embedded, render
-from sightcheck.core.pictures import open_picture
+from sightcheck.core.pages.render import embedded_file, render
 from sightcheck.core.regions import Box
 from sightcheck.inspection.folder import GRAPH
 from sightcheck.inspection.graph import SceneGraph, read_graph
@@ -24,7 +20,7 @@ from sightcheck.inspection.trace import Trace, caution, read_traces
 
 HERE = Path(__file__).parent
 PAGE, BODY, STYLE = HERE / "report_page.html", HERE / "report.html", HERE / "report.css"
-THUMBNAIL, FEW_QUESTIONS = 160, 12
+THUMBNAIL, FEW_QUESTIONS = 200, 12
 CITED_SIDE, CITED_SIDE_AMONG_MANY = 1024, 480
 
 
@@ -50,21 +46,11 @@ def render_report(
     graph = read_graph(folder / GRAPH) if (folder / GRAPH).is_file() else None
     told = [_told(trace, graph) for trace in traces]
     side = CITED_SIDE if len(traces) <= FEW_QUESTIONS else CITED_SIDE_AMONG_MANY
-
-    @cache
-    def shown(file: str, boxes: tuple[Box, ...] | None) -> str | None:
-        """With None, a square thumbnail."""
-        try:
-            picture = open_picture(folder / file, THUMBNAIL if boxes is None else side)
-        except InputError:  # the rest of the record is still worth reading
-            return None
-        if boxes is None:
-            return embedded(ImageOps.fit(picture, (THUMBNAIL, THUMBNAIL)))
-        return embedded(draw_regions([picture], boxes, longest_side=side))
+    shown = cache(embedded_file)  # many answers may cite one photo
 
     def marked(trace: Trace, name: str) -> str | None:
         check, file = trace.checks.get(name), trace.pictures.get(name)
-        return file and shown(file, tuple(Box(*box) for box in check.boxes) if check else ())
+        return file and shown(folder / file, side, tuple(Box(*box) for box in check.boxes) if check else ())
 
     files = sorted({file for trace in traces for file in trace.pictures.values()})
     return render(
@@ -73,7 +59,7 @@ def render_report(
         graph=graph,
         linked=template == PAGE,  # in the service, an address's fragment chooses the tab
         marked=marked,
-        thumbnails={file: address for file in files if (address := shown(file, None))},
+        thumbnails={file: address for file in files if (address := shown(folder / file, THUMBNAIL))},
         standing=standing,
         standing_in_brief=standing_in_brief,
         caution=caution(trace.model for trace in traces) if traces else "",

@@ -5,10 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
-from sightcheck.core.pages.render import embedded, inline_script, render
-from sightcheck.core.pictures import scaled_down
+from sightcheck.core.pages.render import embedded_file, inline_script, render
 from sightcheck.core.traces import PAGE
 from sightcheck.navigation.mapping.pictures import COLOURS
 from sightcheck.navigation.page.floors import floor_of_feet, floor_under, floors_of
@@ -46,7 +44,7 @@ def render_replay(folder: Path, trace: Trace, score: Score | None = None) -> str
         record={
             "moments": _moments(trace, heights),
             "turns": [_turn(turn, heights) for turn in trace.turns],
-            "pictures": {file: _picture(folder / file) for file in sorted(files)},
+            "pictures": {file: embedded_file(folder / file, LONGEST_SIDE) for file in sorted(files)},
         },
         **inline_script(Path(__file__).with_suffix(".js")),
     )
@@ -93,10 +91,3 @@ def _moments(trace: Trace, heights: list[float]) -> list[dict[str, Any]]:
 def _turn(turn: Turn, heights: list[float]) -> dict[str, Any]:
     goal = turn.goal and {"x": turn.goal[0], "z": turn.goal[2], "floor": floor_under(turn.goal, heights)}
     return turn.frame.model_dump() | {"goal": goal, "step": turn.step}
-
-
-def _picture(file: Path) -> str | None:
-    try:
-        return embedded(scaled_down(file, LONGEST_SIDE))
-    except InputError:  # the rest of the record is still worth reading
-        return None

@@ -1,14 +1,10 @@
 """The rounds page, and its body alone for the service's tab."""
 
-from functools import lru_cache
 from pathlib import Path
 
 from sightcheck.core import traces
-from sightcheck.core.drawing import draw_regions
-from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
-from sightcheck.core.pages.render import embedded, render
-from sightcheck.core.regions import Box
+from sightcheck.core.pages.render import embedded_file, render
 from sightcheck.refine.areas import fractions_of
 from sightcheck.refine.trace import Round, Trace, read_trace
 
@@ -31,16 +27,6 @@ def render_rounds(folder: Path, trace: Trace, template: Path = PAGE) -> str:
         errors = [box for finding in round.findings for box in finding.boxes if not finding.ok]
         faults = tuple(fractions_of(box, source.size) for box in errors if marked)
         edited = (fractions_of(round.box, source.size),) if round.box and marked else ()
-        file = folder / source.picture
-        try:
-            return _thumbnail(file, file.stat().st_mtime_ns, faults, edited)
-        except (OSError, InputError):  # the rest of the record is still worth reading
-            return None
+        return embedded_file(folder / source.picture, LONGEST_SIDE, faults, edited)
 
     return render(template, trace=trace, shown=shown)
-
-
-@lru_cache(maxsize=128)
-def _thumbnail(file: Path, _changed: int, faults: tuple[Box, ...], edited: tuple[Box, ...]) -> str:
-    """Kept, since the tab asks for every round again with each new one."""
-    return embedded(draw_regions([file], faults, edited, LONGEST_SIDE))
