@@ -9,7 +9,7 @@ import torch
 from PIL import Image, ImageOps
 from safetensors.torch import load_file
 
-from sightcheck.core.errors import InputError, SampleError
+from sightcheck.core.errors import InputError, SampleError, SightcheckError
 from sightcheck.core.regions import Box
 from sightcheck.refine.artists import open_artists
 from sightcheck.refine.artists.refusal import Refusal
@@ -165,3 +165,12 @@ def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "diffusers", None)
     with pytest.raises(InputError, match=r"pip install .*diffusers<1"):
         open_artists("any/model")
+
+
+def test_a_model_that_is_too_large_is_not_called_broken(tmp_path, monkeypatch):
+    def fill(*_, **__):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr("diffusers.DiffusionPipeline.from_pretrained", fill)
+    with pytest.raises(SightcheckError, match="do not fit in the memory"):
+        open_artists(str(tmp_path))

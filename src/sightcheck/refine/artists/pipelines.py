@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sightcheck.core.errors import InputError
+import torch
+
+from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import digest_of
 from sightcheck.core.installing import require_extra
 from sightcheck.core.sections.policy import ModelParams
@@ -30,6 +32,11 @@ def load_pipeline(name: str) -> tuple[Any, dict[str, str]]:
     folder = Path(name).resolve() if local else _download(name)
     try:
         pipeline = diffusers.DiffusionPipeline.from_pretrained(folder, dtype=dtype, **SAFELY).to(device)
+    except (torch.OutOfMemoryError, MemoryError):
+        raise SightcheckError(
+            f"{name}: its weights do not fit in the memory of {device}, and none are offloaded. "
+            "Name a smaller model, or serve this one and give its address."
+        ) from None
     except Exception as error:  # each component's library raises its own types
         raise InputError(
             f"{name}: not a diffusers pipeline that loads ({first_line(error)}) "
