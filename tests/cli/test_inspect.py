@@ -144,3 +144,13 @@ def test_a_question_that_cannot_be_read_is_named(tmp_path, name, text, said):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=said):
         read_questions(tmp_path / name)
+
+
+def test_names_that_are_no_text_or_break_a_line_reach_the_report_and_the_prompt_escaped(
+    inspect, surveyor, site
+):
+    (site / "red.png").rename(site / "red\nQuestion: <b>.png")
+    ended = inspect("--question", CRACKS, "--json", photos=site.rename(site.with_name("br\udcfccke")))
+    page, sent = Path(ended.json["report"]).read_text(), json.dumps(surveyor.requests[-1])
+    assert "br\\udcfccke" in page and "<b>" not in page
+    assert "red\\\\nQuestion" in sent and "red\\nQuestion" not in sent

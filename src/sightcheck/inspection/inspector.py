@@ -22,6 +22,7 @@ from sightcheck.inspection.methods.omissions import omissions
 from sightcheck.inspection.methods.one_look import OneLook
 from sightcheck.inspection.methods.roaming import Roaming
 from sightcheck.inspection.photos import Photos, open_photos
+from sightcheck.inspection.photos.collection import printable
 from sightcheck.inspection.scales import Scale, open_scale
 from sightcheck.inspection.trace import DEFAULT_METHOD, METHODS, Method, Setup, Trace, Turn
 from sightcheck.models.conversation import ChatModel
@@ -75,10 +76,8 @@ class Inspector:
             question="",
             method=cast(Method, method),
             models={role: shareable_identity(one) for role, one in roles.items()},
-            source=self.photos.source.resolve().name,
-            photos=hashlib.sha256(ascii([self._keys, self.graph and self.graph.nodes]).encode()).hexdigest()[
-                :32
-            ],
+            source=printable(self.photos.source.resolve().name),
+            photos=hashlib.sha256(content.encode()).hexdigest()[:32],
             scale=scale,
             small=is_small(self.model.identity["name"]) if small is None else small,
             constrained=constrained,

@@ -7,6 +7,7 @@ import pytest
 from sightcheck.core.errors import SampleError, SightcheckError
 from sightcheck.inspection.graph import KINDS, Cancelled, describing, nearest, read_graph, write_graph
 from sightcheck.inspection.graph.linking import MOST_NEIGHBOURS
+from sightcheck.models import embedding
 
 VIEWS = [
     {"subject": "concrete pier", "scene": "A pier in a river", "marks": "P2", "supports": "steel girder"},
@@ -132,3 +133,24 @@ def test_a_given_graph_is_kept_and_grows_by_the_photos_that_it_lacks(site, scrip
     assert model.seen == [4] and graph.nodes["a.png"].description == "Grey."
     assert edges_of(graph) == {("b", "part of", "a")}
     assert file.read_text() == text
+
+
+def test_a_later_start_encodes_only_the_descriptions_that_are_new(site, scripted, monkeypatch):
+    def start():
+        embedding._known.clear()
+        encoded.clear()
+        return site.graph(model)
+
+    encoded, encode = [], embedding._encode
+    monkeypatch.setattr(embedding, "_encode", lambda texts: encoded.extend(texts) or encode(texts))
+    model = scripted(lambda number: {"subject": f"pier {number}", "scene": f"A wall {number} metres high"})
+    site.put(a=1, b=2, c=3)
+    first = start()
+    assert start() == first and not encoded
+    assert nearest("pier 2", first)[0][0] == "b.png" and not encoded
+    site.put(d=4)
+    grown = start()
+    assert encoded and all("4" in text for text in encoded)
+    for file in site.cache.rglob("*.safetensors"):
+        file.write_bytes(b"cut off")
+    assert start() == grown

@@ -94,3 +94,17 @@ def test_a_large_jpeg_is_decoded_small_only_on_request(tmp_path):
     Image.new("RGB", (1600, 1200)).save(path, exif=exif)
     assert open_picture(path, at_least=256).size == (300, 400)
     assert open_picture(path).size == (1200, 1600)
+
+
+def test_a_photo_is_checked_again_only_when_it_has_changed(tmp_path, photo, monkeypatch):
+    (site := tmp_path / "site").mkdir()
+    for name in ("a.jpg", "b.jpg"):
+        photo(0).save(site / name)
+    open_photos(site, tmp_path / "cache")
+    checked, check = [], opening.check_picture
+    monkeypatch.setattr(opening, "check_picture", lambda file: checked.append(file.name) or check(file))
+    (site / "b.jpg").write_bytes((site / "a.jpg").read_bytes()[:900])
+    for _ in range(2):
+        photos = open_photos(site, tmp_path / "cache")
+        assert list(photos) == ["a.jpg"] and "b.jpg" in photos.notices[0]
+    assert checked == ["b.jpg"] * 2

@@ -1,4 +1,5 @@
 import io
+import os
 
 import pypdfium2 as pdfium
 import pytest
@@ -91,3 +92,15 @@ def test_a_report_without_photos_to_take_says_why(tmp_path):
     for name, message in {"text": "no photos were found", "locked": "encrypted", "broken": "damaged"}.items():
         with pytest.raises(InputError, match=f"{name}.pdf: .*{message}"):
             open_photos(tmp_path / f"{name}.pdf", tmp_path)
+
+
+def test_the_cache_mends_itself_and_forgets_a_report_that_is_long_unused(tmp_path, photo):
+    def folder_of(number):
+        return open_photos(reports[number], tmp_path / "cache")["page-1-1.jpg"].parent
+
+    reports = [write_report(tmp_path / f"{seed}.pdf", [[(photo(seed), at(50, 400))]]) for seed in range(3)]
+    used, unused, recent = map(folder_of, range(3))
+    (used / "index.json").write_text("")
+    for folder in (used, unused):
+        os.utime(folder, (0, 0))
+    assert folder_of(0) == used and sorted(used.parent.iterdir()) == sorted([used, recent])

@@ -8,6 +8,7 @@ from sightcheck.core.errors import SightcheckError
 from sightcheck.core.paths import user_cache
 from sightcheck.core.pictures import picture_key
 from sightcheck.core.progress import say, track
+from sightcheck.inspection.cache import source_folder
 from sightcheck.inspection.graph.describing import Describer
 from sightcheck.inspection.graph.description import Description
 from sightcheck.inspection.graph.files import read_graph
@@ -15,6 +16,7 @@ from sightcheck.inspection.graph.linking import link
 from sightcheck.inspection.graph.nodes import Node, SceneGraph, joined
 from sightcheck.inspection.photos import Photos
 from sightcheck.models.conversation import ChatModel
+from sightcheck.models.embedding import embed
 
 NAMED_PHOTOS = 3
 
@@ -35,7 +37,7 @@ def graph_for(
     """
     given = read_graph(photos.graph_file, photos) if photos.graph_file else SceneGraph({})
     wanted = [name for name in photos if name not in given.nodes or not given.nodes[name].text]
-    graph = given
+    graph, vectors = given, source_folder(cache, photos.source)
     if wanted:
         keys = {name: picture_key(photos[name]) for name in track(wanted, "Comparing photos with the cache")}
         found: dict[str, Description] = {}
@@ -51,18 +53,22 @@ def graph_for(
             )
         # In the order of their content, so that their names decide nothing.
         described = {name: found.get(keys[name]) for name in sorted(wanted, key=keys.__getitem__)}
-        graph = _grown(given, described, list(photos))
+        graph = _grown(given, described, list(photos), vectors)
+    # Every search starts from these, and finds them in memory.
+    embed([node.text for node in graph.nodes.values()], vectors / "nodes.safetensors")
     for notice in graph.notices:
         say(notice)
     return graph
 
 
-def _grown(given: SceneGraph, described: dict[str, Description | None], order: list[str]) -> SceneGraph:
+def _grown(
+    given: SceneGraph, described: dict[str, Description | None], order: list[str], vectors: Path
+) -> SceneGraph:
     known = {
         name: Description(node.focus, node.description) for name, node in given.nodes.items() if node.text
     }
     new = {name: one or Description("", "") for name, one in described.items()}
-    edges, nodes = link(new | known), dict(given.nodes)
+    edges, nodes = link(new | known, vectors), dict(given.nodes)
     for name, one in new.items():
         node = nodes.get(name, Node(name, "", ""))
         nodes[name] = replace(node, focus=one.subject, description=one.text, edges=edges[name] + node.edges)

@@ -62,9 +62,10 @@ class Describer:
                 return lock.acquire(timeout=0.5)
 
     def _recall(self, photos: Mapping[str, Path]) -> dict[str, Description | None]:
+        """A damaged file costs one description."""
         kept = {}
         for key in photos:
-            with suppress(FileNotFoundError, ValueError):  # a damaged file costs one description
+            with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
                 fields = read_json(self._folder / f"{key}.json")["description"]
                 if fields or not self._last_resort:
                     kept[key] = fields and Description(**fields)

@@ -32,7 +32,7 @@ def write_graph(path: Path, graph: SceneGraph) -> None:
 
 def read_graph(path: Path, names: Collection[str] | None = None) -> SceneGraph:
     """With `names`, those photos are its nodes, and one that the file lacks has no description."""
-    listed = _listed_nodes(path)
+    listed = listed_nodes(path)
     names = dict.fromkeys(node.name for node in listed) if names is None else names
     photo_called = _matcher(names)
     nodes = {name: Node(name, "", "") for name in names}
@@ -56,7 +56,8 @@ def read_graph(path: Path, names: Collection[str] | None = None) -> SceneGraph:
     return SceneGraph(joined(nodes), tuple(notices))
 
 
-def _listed_nodes(path: Path) -> list[Node]:
+def listed_nodes(path: Path) -> list[Node]:
+    """As the file has them, in its order."""
     document = parse_json(read_text(path, MAX_BYTES), path)
     entries = document.get("nodes") if isinstance(document, dict) else None
     if not isinstance(entries, list) or not entries:

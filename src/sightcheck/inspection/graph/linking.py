@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +22,10 @@ Proposal = tuple[Kind, str, NDArray[np.bool_]]  # an edge's kind and detail, and
 class _Phrases:
     """One phrase a photo, some empty. Each distinct one is compared once, so equal ones tie exactly."""
 
-    def __init__(self, texts: list[str]) -> None:
+    def __init__(self, texts: list[str], kept_in: Path) -> None:
         distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         self._rows = np.array([distinct[text] for text in texts])
-        self._vectors = embed(list(distinct)) * np.array([[bool(text)] for text in distinct])
+        self._vectors = embed(list(distinct), kept_in) * np.array([[bool(text)] for text in distinct])
 
     def __getitem__(self, index: int) -> Vectors:
         return self._vectors[self._rows[index]]  # type: ignore[no-any-return]
@@ -34,10 +35,10 @@ class _Phrases:
 
 
 class _Linker:
-    def __init__(self, descriptions: list[Description]) -> None:
+    def __init__(self, descriptions: list[Description], cache: Path) -> None:
         self._descriptions = descriptions
         self._whole, self._subjects, self._damage, self._wholes, self._loads = (
-            _Phrases([getattr(one, part) for one in descriptions])
+            _Phrases([getattr(one, part) for one in descriptions], cache / f"{part}.safetensors")
             for part in ("text", "subject", "damage", "part_of", "supports")
         )
         self._close = np.array([one.close_up for one in descriptions])
@@ -99,9 +100,9 @@ class _Linker:
         self._islands[self._islands == self._islands[other]] = self._islands[index]
 
 
-def link(descriptions: Mapping[str, Description]) -> dict[str, tuple[Edge, ...]]:
+def link(descriptions: Mapping[str, Description], cache: Path) -> dict[str, tuple[Edge, ...]]:
     """Each photo's edges. They join all the photos, and their order settles ties."""
-    names, linker = list(descriptions), _Linker(list(descriptions.values()))
+    names, linker = list(descriptions), _Linker(list(descriptions.values()), cache)
     # Two photos share at most one edge, so "next to", which says the least, comes last.
     for step in (linker.relate, linker.add_nearest):
         for index in track(range(len(names)), "Linking photos"):

@@ -1,5 +1,6 @@
 """The photos of one inspection, by name."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,3 +23,8 @@ class Photos(Mapping[str, Path]):
 
     def __len__(self) -> int:
         return len(self.files)
+
+
+def printable(text: str) -> str:
+    """A file's name may hold bytes that are no text, which JSON cannot carry, or a line break."""
+    return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", lambda found: ascii(found[0])[1:-1], text)

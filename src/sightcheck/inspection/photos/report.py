@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from math import hypot
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import pypdfium2 as pdfium
 from PIL import Image
@@ -15,9 +16,10 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_file, digest_of, read_json, write_json
 from sightcheck.core.pictures import MAX_PIXELS, picture_key
 from sightcheck.core.progress import track
-from sightcheck.inspection.photos.collection import MAX_PHOTOS, Photos
+from sightcheck.inspection.cache import cache_folder
+from sightcheck.inspection.photos.collection import MAX_PHOTOS, Photos, printable
 
-VERSION = 1
+VERSION, INDEX = 1, "index.json"
 MAX_BYTES, MAX_PAGES = 2**30, 5000
 FEWEST_PIXELS, FEWEST_POINTS = 100, 54  # of a photo's shorter side; 72 points are an inch of the page
 LONGEST_SHAPE = 6  # wide enough for a panorama
@@ -33,25 +35,29 @@ class _Harvest:
     faults: list[str] = field(default_factory=list)
 
 
-def report_photos(report: Path, cache: Path) -> Photos:
+def report_photos(report: Path, cache: Path | None) -> Photos:
     try:
         if report.stat().st_size > MAX_BYTES:
             raise InputError(f"{report}: larger than the limit of {MAX_BYTES // 2**20} MiB. Split the file.")
-        folder = cache / f"{VERSION}-{digest_of([report])}"
+        folder = cache_folder(cache, "report-photos", f"{VERSION}-{digest_of([report])}")
     except OSError as error:
         raise InputError(f"{report}: {error.strerror}.") from None
-    index = folder / "index.json"
-    if not index.is_file() or not all(
-        (folder / file).is_file() for file in read_json(index)["files"].values()
-    ):
+    if not (kept := _whole_index(folder)):
         with _PDFIUM:
-            write_json(index, _extract(report, folder))
-    kept = read_json(index)
+            write_json(folder / INDEX, kept := _extract(report, folder))
     files = {name: folder / file for name, file in kept["files"].items()}
-    return Photos(files, report, tuple(f"{report}{notice}" for notice in kept["notices"]))
+    return Photos(files, report, tuple(printable(f"{report}{notice}") for notice in kept["notices"]))
 
 
-def _extract(report: Path, folder: Path) -> dict[str, object]:
+def _whole_index(folder: Path) -> dict[str, Any] | None:
+    with suppress(OSError, ValueError):
+        index: dict[str, Any] = read_json(folder / INDEX)
+        if all((folder / file).is_file() for file in index["files"].values()):
+            return index
+    return None
+
+
+def _extract(report: Path, folder: Path) -> dict[str, Any]:
     harvest = _Harvest()
     with closing(_open(report)) as document:
         page_count = len(document)

@@ -81,7 +81,7 @@ def _from_table(path: Path) -> Scale:
     marked = [cells["rating"] for _, cells in rows if cells.get("best", "").casefold() not in _UNMARKED]
     if len(marked) > 1:
         raise InputError(f"{path}: the column best marks {marked[0]} and {marked[1]}. Mark one rating.")
-    return _scale(path, path.stem, rows, as_rating(marked[0]) if marked else None)
+    return _scale(path, words(path.stem, f"{path}: the name"), rows, as_rating(marked[0]) if marked else None)
 
 
 def _plain(name: str) -> str:
