@@ -11,7 +11,6 @@ from sightcheck.cli import navigate_options as navigate
 from sightcheck.cli import refine_options as refine
 from sightcheck.cli import verifier_options as guarding
 from sightcheck.cli.output import JsonOption, show
-from sightcheck.core.errors import InputError
 from sightcheck.evaluation.benchmarks.options import Options
 
 
@@ -81,11 +80,10 @@ def evaluate(
 
 
 def _require_free(out: Path) -> None:
+    from sightcheck.core.output_folders import claim_folder
     from sightcheck.core.runner_log import SAMPLES, SETUP
     from sightcheck.core.scores_log import SCORES
     from sightcheck.core.traces import TRACES
     from sightcheck.evaluation.benchmarks.result import FIGURES
 
-    written = (out / name for name in ("predictions.json", SCORES, FIGURES, SETUP, "samples.html", TRACES))
-    if not (out / SAMPLES).exists() and (taken := next(filter(Path.exists, written), None)):
-        raise InputError(f"--out {out}: not a run, and this would overwrite {taken}. Name a new folder.")
+    claim_folder(out, SAMPLES, ("predictions.json", SCORES, FIGURES, SETUP, "samples.html", TRACES))

@@ -1,6 +1,5 @@
 """A run's folder: what the run is, and one line for each sample, written as it comes."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -10,7 +9,8 @@ from threading import Lock
 from typing import IO, Any
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.files import read_json, write_json
+from sightcheck.core.files import read_json, try_lock, write_json
+from sightcheck.core.output_folders import changed_settings, claim_folder
 
 VERSION = 1
 SAMPLES, SETUP = "samples.jsonl", "setup.json"
@@ -37,14 +37,11 @@ class RunLog:
 @contextmanager
 def open_log(folder: Path, setup: Mapping[str, Any]) -> Iterator[RunLog]:
     """Holds the folder for this process. Nothing in it changes unless it belongs to the same setup."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: this is a file. Name a folder for the results.")
+    claim_folder(folder, SAMPLES, others=())
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / SAMPLES).open("a+b") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{folder}: another run is writing here. Wait, or use another folder.") from None
+        if not try_lock(file):  # a file's lock, unlike a folder's, holds on a network disk
+            raise InputError(f"{folder}: another run is writing here. Wait, or use another folder.")
         rows, whole = _read(file, folder / SAMPLES)
         stamped = json.loads(json.dumps({"version": VERSION, **setup}))
         if any("error" not in row for row in rows.values()):
@@ -90,8 +87,7 @@ def _require_same(folder: Path, setup: Row) -> None:
         ) from None
     changes = [
         f"{key} was {json.dumps(before.get(key))} and is now {json.dumps(setup.get(key))}"
-        for key in before | setup
-        if before.get(key) != setup.get(key)
+        for key in changed_settings(before, setup)
     ]
     if changes:
         raise InputError(
