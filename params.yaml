@@ -53,7 +53,7 @@ duplicate:                      # False samples join the ground stream
 warmup:                         # Supervised training
   steps: 1500                   # 0 skips the stage, for models that can already box
   batch_size: 64                # Samples a step
-  learning_rate: 0.003          # At its peak
+  learning_rate: null           # At its peak; null is 3e-3, or 1e-5 for all weights
   weight_decay: 0.05            # Of AdamW
   max_grad_norm: 1.0            # Gradients are clipped to this norm
   claims_per_picture: 8         # Claims on one picture that are drawn together
@@ -65,7 +65,7 @@ warmup:                         # Supervised training
 train:                          # Reinforcement learning
   steps: 200                    # Rounds of sampling
   batch_size: 64                # Prompts a step
-  learning_rate: 0.0001         # At its peak
+  learning_rate: null           # At its peak; null is 1e-4, or 1e-6 for all weights
   weight_decay: 0.0             # Of AdamW
   max_grad_norm: 1.0            # Gradients are clipped to this norm
   claims_per_picture: 8         # Claims on one picture that are drawn together

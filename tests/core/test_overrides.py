@@ -46,3 +46,21 @@ def test_a_bad_assignment_is_named_and_changes_nothing(path, assignment, message
     with pytest.raises(InputError, match=message):
         save_overrides(path, ["seed=1", assignment])
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "text", ["run #2", "1234e56", "a: b", "${seed} $(id) 试验", "[draft", "it's", "true"]
+)
+def test_text_stays_as_it_was_typed(path, text):
+    save_overrides(path, [f"tracking.experiment={text}", "model.revision='0123'"])
+    assert (Params.load(path).tracking.experiment, Params.load(path).model.revision) == (text, "0123")
+
+
+def test_the_default_learning_rates_follow_the_weights_that_are_trained(path):
+    def rates(*assignments):
+        params = save_overrides(path, assignments)
+        return params.warmup.learning_rate, params.train.learning_rate
+
+    assert rates("policy.kind=tokens") == (3e-3, 1e-4)
+    assert rates("policy.tokens.weights=all") == (1e-5, 1e-6)
+    assert rates("train.learning_rate=1e-4") == (1e-5, 1e-4)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from sightcheck.core.params import Params, yaml
 from sightcheck.core.profiles import PROFILES, load_profile, render
+from sightcheck.core.sections.data import BuildParams
 
 ROOT = Path(__file__).parents[2]
 
@@ -24,5 +25,4 @@ def test_the_roots_file_is_the_cpu_profile():
     st.text(st.characters(exclude_categories=["C", "Zl", "Zp"])) | st.sampled_from(["null", "True", "1e3"])
 )
 def test_any_path_survives_the_file(path):
-    params = Params.model_validate({"build": {"sources": [path]}})
-    assert yaml().load(render(params))["build"]["sources"] == [path]
+    assert yaml().load(render(BuildParams(sources=[path])))["sources"] == [path]

@@ -1,8 +1,10 @@
+from unittest.mock import Mock
+
 import mlflow
 import pytest
 
 from sightcheck.core.errors import SightcheckError
-from sightcheck.core.tracking import LiveCurves, connect, naming_failures, store_name
+from sightcheck.core.tracking import LiveCurves, connect, log_points, naming_failures, store_name
 
 
 @pytest.mark.parametrize(
@@ -23,14 +25,20 @@ def test_a_stores_name_and_its_failures_hold_no_credentials(monkeypatch, uri):
 
 
 def test_curves_arrive_while_training_runs_and_a_lost_store_does_not_stop_it(tmp_path, monkeypatch, capsys):
-    folder = tmp_path / "100% sure?"
+    folder = tmp_path / "O'Brien's, 100% sure?"
     folder.mkdir()
     monkeypatch.chdir(folder)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # amid the making of its tables
+        patch.setattr("alembic.op.create_table", Mock(side_effect=KeyboardInterrupt))
+        connect("test")
+    assert list(folder.iterdir()) == []
     connect("test")
     try:
         with mlflow.start_run() as run:
             LiveCurves("train")(1, {"reward_ground": 0.25})
             assert mlflow.get_run(run.info.run_id).data.metrics == {"train/reward_ground": 0.25}
+            log_points([("tasks//a+b/../", 1.0, 0), ("x" * 300, 1.0, 0)])
+            assert {"tasks/a_b", "x" * 250} < set(mlflow.get_run(run.info.run_id).data.metrics)
             mlflow.delete_run(run.info.run_id)
             LiveCurves("train")(2, {"reward_ground": 0.5})
             mlflow.MlflowClient().restore_run(run.info.run_id)

@@ -5,6 +5,7 @@ import pytest
 from sightcheck.cli.flows.server import prefect_server
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.files import try_lock
 
 
 def test_mistakes_in_schedules_and_names_are_named(workspace):
@@ -33,3 +34,13 @@ def test_a_named_server_that_is_down_is_not_replaced_and_its_password_is_not_sho
         with pytest.raises(SightcheckError, match=r"http://\*\*\*@127.0.0.1:\d+/api does not answer"):
             prefect_server().__enter__()
     assert not paths.PREFECT_HOME.exists()
+
+
+def test_a_flow_does_not_share_the_server_of_another_flow(workspace, monkeypatch):
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    monkeypatch.setenv("PREFECT_HOME", "")  # to be restored
+    paths.PREFECT_HOME.mkdir()
+    with (paths.PREFECT_HOME / "address").open("w") as address:
+        assert try_lock(address)
+        with pytest.raises(SightcheckError, match="is at work here"):
+            prefect_server().__enter__()

@@ -11,7 +11,7 @@ import pytest
 import urllib3
 
 from sightcheck.cli.flows.server import prefect_server
-from sightcheck.cli.pipeline.reproduce import alone
+from sightcheck.cli.pipeline.locks import alone
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.params import Params
@@ -148,6 +148,7 @@ def test_on_kubernetes_a_failed_rollout_is_followed_by_that_of_the_restored_cham
     workspace.pipeline(train=TRAIN)
     with (
         patch("sightcheck.release.kube.connect", autospec=True),
+        patch("sightcheck.release.rollout.store_name", lambda: "http://mlflow:5000"),
         patch("sightcheck.release.rollout.roll_out", autospec=True) as roll_out,
         pytest.raises(SightcheckError, match=r"^Crash loop$"),
     ):
@@ -205,7 +206,11 @@ def test_a_work_pool_runs_the_flow_in_the_workspace_and_cancelling_stops_the_sta
     assert "Stopped before its end" in summary["data"]
 
 
-def test_a_killed_run_leaves_no_process_and_no_lock(workspace, api, start, until):
+def test_a_killed_run_leaves_no_process_and_no_lock_and_the_next_marks_it_crashed(
+    workspace, api, start, until, records
+):
+    from sightcheck.cli.flows.run import _close_abandoned
+
     workspace.pipeline(endless=ENDLESS)
     command = start("sightcheck", "flow", "retrain")
     until(lambda: Path("../started").exists() or command.poll() is not None)
@@ -214,4 +219,5 @@ def test_a_killed_run_leaves_no_process_and_no_lock(workspace, api, start, until
     until(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in family))
     assert Path("../stopped").exists()
     with alone():
-        pass
+        _close_abandoned()
+    assert records(api, "flow_runs")[-1]["state_type"] == "CRASHED"

@@ -1,8 +1,9 @@
+import os
 from pathlib import Path
 
 import pytest
 
-from sightcheck.core.errors import InputError
+from sightcheck.core.errors import InputError, SightcheckError
 
 
 @pytest.fixture
@@ -77,4 +78,16 @@ def test_without_an_upstream_results_are_only_committed(git, steps):
     results("one")
     for step in (steps.git.pull_commits, steps.git.commit_results, steps.git.push_commits):
         step()
+    assert "# one" in git("show", "HEAD:dvc.lock")
+
+
+def test_the_locks_of_a_flows_killed_git_are_removed_and_no_others(git, steps):
+    results("one")
+    (lock := Path(".git/index.lock")).touch()
+    os.utime(lock, (0, 0))
+    for _ in range(2):
+        with pytest.raises(SightcheckError, match=r"index\.lock"):
+            steps.git.commit_results()
+    lock.touch()  # as if the attempt above had made it, and been killed
+    steps.git.commit_results()
     assert "# one" in git("show", "HEAD:dvc.lock")

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 
 import pytest
 from mlflow import MlflowClient
@@ -80,6 +81,27 @@ def test_a_crash_before_the_alias_moved_is_mended(client, monkeypatch):
     read_history("verifier")
     client.set_registered_model_alias("verifier", "champion", "3")
     assert read_history("verifier").champions == [1, 2, 3]
+
+
+def test_a_rollback_that_is_tried_again_after_a_crash_goes_back_only_once(client, monkeypatch):
+    crown(1, 2, 3)
+    with monkeypatch.context() as patch, pytest.raises(SightcheckError, match="may have been made"):
+        patch.delattr(MlflowClient, "set_registered_model_alias")
+        rollback()
+    assert (rollback().number, read_history("verifier").champions) == (2, [1, 2])
+
+
+@pytest.mark.parametrize(("action", "version"), [("promoted", 4), ("rolled back", 2)])
+def test_a_rollback_that_is_overtaken_undoes_no_other_move(client, monkeypatch, action, version):
+    def overtaken(found, *move):
+        append(found, action, version, "")
+        return append(found, *move)
+
+    crown(1, 2, 3)
+    monkeypatch.setattr(sys.modules[rollback.__module__], "append", overtaken)
+    with pytest.raises(SightcheckError, match="just replaced") if action == "promoted" else nullcontext():
+        rollback()
+    assert champion().number == version
 
 
 def test_changes_made_by_hand_in_mlflow_are_respected(client):

@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from sightcheck.core.errors import InputError
 from sightcheck.core.sample_files import write_samples
 from sightcheck.core.sections.release import ReleaseParams
-from sightcheck.release import promotion
+from sightcheck.release import promotion, trial
 from sightcheck.release.history import append, read_history
 from sightcheck.release.registry import champion, register, versions
 from sightcheck.release.rollback import rollback
@@ -58,7 +58,7 @@ def test_only_a_better_model_wins_and_each_answer_stands(promote, tmp_path):
 
 def test_the_loser_of_a_race_is_judged_against_the_winner(promote, tiny_verifiers, monkeypatch):
     promote("poor", force=True)
-    rival, judge, met = register(tiny_verifiers.better).number, promotion.judge, []
+    rival, judge, met = register(tiny_verifiers.better).number, trial.judge, []
 
     def overtaken(*arguments):
         met.append(judge(*arguments))
@@ -66,7 +66,7 @@ def test_the_loser_of_a_race_is_judged_against_the_winner(promote, tiny_verifier
             append(read_history("verifier"), "forced", rival, "")
         return met[-1]
 
-    monkeypatch.setattr(promotion, "judge", overtaken)
+    monkeypatch.setattr(trial, "judge", overtaken)
     assert not promote("good").promoted
     assert [(one.against, one.promoted) for one in met] == [(1, True), (rival, False)]
     assert champion().number == rival
@@ -83,10 +83,11 @@ def test_samples_that_either_model_saw_are_left_out(promote, squares, tmp_path):
     assert promote("better").promoted  # nothing was scored, so that refusal does not stand
 
 
-def test_a_model_that_cannot_answer_is_not_promoted_even_by_force(promote, tiny_verifiers, tmp_path):
+@pytest.mark.parametrize("force", [False, True])
+def test_a_model_that_cannot_answer_is_not_promoted_even_by_force(promote, tiny_verifiers, tmp_path, force):
     folder = shutil.copytree(tiny_verifiers.good, tmp_path / "damaged")
     weights = load_file(tiny_verifiers.good / "weights.safetensors")
     save_file({name: one * torch.nan for name, one in weights.items()}, folder / "weights.safetensors")
     with pytest.raises(InputError, match="models:/verifier/1 cannot be the champion"):
-        promote(folder, force=True)
+        promote(folder, force)
     assert champion() is None

@@ -2,15 +2,21 @@
 
 import os
 import shutil
-import subprocess
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import chdir
 from pathlib import Path
 
-from sightcheck.cli.pipeline.links import PACKAGE, link_library, link_sources, locate_sources
+from sightcheck.cli.git import git, missing_identity
+from sightcheck.cli.pipeline.links import (
+    PACKAGE,
+    link_library,
+    link_sources,
+    locate_sources,
+    require_usable_path,
+)
 from sightcheck.core import paths
-from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_file, write_text
 from sightcheck.core.installing import require_git
 from sightcheck.core.params import Params
@@ -29,7 +35,6 @@ REPLACED_BY_RUNS = (
     *(*paths.LOGS.values(), paths.PREDICTIONS, paths.METRICS, paths.REPORT, paths.DATA_DOCS),
     *(paths.CHECKPOINTS, *map(paths.benchmark_log, BENCHMARKS), *map(paths.benchmark_metrics, BENCHMARKS)),
 )
-STAND_IN_AUTHOR = {"user.name": "sightcheck", "user.email": "sightcheck@localhost"}
 
 
 def require_workspace() -> None:
@@ -83,6 +88,7 @@ def make_workspace(folder: Path, profile: str, data: Sequence[str]) -> Params:
         raise InputError(f"--profile {profile}: the profiles are {', '.join(PROFILES)}.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: a file has this name. Choose another.")
+    require_usable_path(folder)
     taken = [name for name in OPTIONAL if os.path.lexists(folder / name)]
     copied = [name for name in COPIED if name not in taken]
     for ours in (*map(Path, copied), paths.PARAMS, *REPLACED_BY_RUNS):
@@ -133,19 +139,9 @@ def _as_seen_from(folder: Path, source: str) -> str:
 
 def _commit(files: Sequence[str]) -> None:
     """`dvc exp run` and the `diff` commands need a commit to compare with."""
-    _git("init")
-    for key, value in STAND_IN_AUTHOR.items():
-        if not _git("config", "--default", "", key):  # `dvc exp run` makes commits too
-            _git("config", key, value)
-            say(f"git has no {key}, so this workspace uses {value}. To change it: git config {key} ...")
-    _git("add", "--force", "--", *files)
-    _git("commit", "--message", "Make a sightcheck workspace", "--", *files)
-
-
-def _git(*arguments: str) -> str:
-    done = subprocess.run(["git", *arguments], capture_output=True, text=True)
-    if done.returncode:
-        raise SightcheckError(
-            f"{Path.cwd()}: the files are there, but git {arguments[0]} failed:\n{done.stderr}"
-        )
-    return done.stdout.strip()
+    git("init")
+    for key, value in missing_identity().items():  # `dvc exp run` makes commits too
+        git("config", key, value)
+        say(f"git has no {key}, so this workspace uses {value}. To change it: git config {key} ...")
+    git("add", "--force", "--", *files)
+    git("commit", "--message", "Make a sightcheck workspace", "--", *files)

@@ -3,17 +3,15 @@
 import hashlib
 import os
 import re
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sightcheck.core.errors import InputError, SightcheckError
-from sightcheck.core.files import digest_of
+from sightcheck.core.files import digest_of, draft_folder, remove_folder
 from sightcheck.core.paths import user_cache
-from sightcheck.core.tracking import naming_failures, store_exists, store_name, use_store
+from sightcheck.core.tracking import moving_weights, naming_failures, store_exists, store_name, use_store
 
 SCHEME = "models:"
 DIGEST_TAG = "digest"
@@ -85,9 +83,8 @@ def download(version: Version) -> Path:
     cache = user_cache() / "models"
     folder = cache / version.key
     if not folder.is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".", dir=cache) as draft:
-            fetched = _fetch(version, draft)
+        with draft_folder(folder) as draft:
+            fetched = _fetch(version, str(draft))
             try:
                 fetched.rename(folder)
             except OSError:
@@ -95,7 +92,7 @@ def download(version: Version) -> Path:
                     raise
         others = [other for other in cache.glob("[!.]*") if other != folder]
         for unused in sorted(others, key=os.path.getmtime, reverse=True)[KEPT_DOWNLOADS - 1 :]:
-            shutil.rmtree(unused, ignore_errors=True)
+            remove_folder(unused)
     os.utime(folder)
     return folder
 
@@ -111,7 +108,8 @@ def _fetch(version: Version, draft: str) -> Path:
     import mlflow
 
     location = mlflow.MlflowClient().get_model_version_download_uri(version.name, str(version.number))
-    data = Path(mlflow.artifacts.download_artifacts(f"{location}/data", dst_path=draft))
+    with moving_weights():
+        data = Path(mlflow.artifacts.download_artifacts(f"{location}/data", dst_path=draft))
     folder = next((file.parent for file in data.glob("*/verifier.json")), None)
     if folder is None:
         raise InputError(f"{version.uri}: not a sightcheck verifier.")

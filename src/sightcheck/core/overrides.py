@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from io import StringIO
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,15 @@ def _parse(assignment: str) -> tuple[str, Any]:
     if name not in Params().flat():
         example = next(other for other in setting_names() if other.startswith(f"{name}."))
         raise InputError(f"--set: {name} is a section. Name one of its settings, such as {example}.")
+    if _takes_any_text(name) and text.lower() not in ("null", "~") and text[0] not in "\"'":
+        return name, text  # YAML would end it at a `#`, and take a revision such as 1234e56 for a number
     try:
         return name, parse_yaml(text, "--set", yaml())
     except InputError:
         raise InputError(f"--set {assignment}: the value is not valid YAML. Put text in quotes.") from None
+
+
+def _takes_any_text(name: str) -> bool:
+    section, _, last = name.rpartition(".")
+    owner = attrgetter(section)(Params()) if section else Params()
+    return type(owner).model_fields[last].annotation in (str, str | None)

@@ -6,7 +6,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
@@ -25,7 +25,7 @@ from sightcheck.core.sections.release import ReleaseParams
 from sightcheck.core.sections.section import Section
 from sightcheck.core.sections.study import StudyParams
 from sightcheck.core.sections.tracking import TrackingParams
-from sightcheck.core.sections.training import TrainParams, WarmupParams
+from sightcheck.core.sections.training import FitParams, TrainParams, WarmupParams
 
 Keys = Sequence[str | int]
 
@@ -36,8 +36,8 @@ class Params(Section):
     policy: PolicyParams = Field(PolicyParams(), description="How the verifier answers")
     build: BuildParams = Field(BuildParams(), description="Annotated photos become true and false claims")
     duplicate: DuplicateParams = Field(DuplicateParams(), description="False samples join the ground stream")
-    warmup: WarmupParams = Field(WarmupParams(), description="Supervised training")
-    train: TrainParams = Field(TrainParams(), description="Reinforcement learning")
+    warmup: WarmupParams = Field(WarmupParams(), validate_default=True, description="Supervised training")
+    train: TrainParams = Field(TrainParams(), validate_default=True, description="Reinforcement learning")
     evaluate: EvaluateParams = Field(EvaluateParams(), description="Scores on the test split")
     benchmarks: BenchmarksParams = Field(BenchmarksParams(), description="More scores of the verifier")
     study: StudyParams = Field(StudyParams(), description="What `sightcheck study` compares")
@@ -45,6 +45,14 @@ class Params(Section):
     release: ReleaseParams = Field(ReleaseParams(), description="What `sightcheck promote` asks of a model")
     flows: FlowsParams = Field(FlowsParams(), description="Where the flows put a new champion")
     kubernetes: KubernetesParams = Field(KubernetesParams(), description="The cluster that KUBECONFIG names")
+
+    @field_validator("warmup", "train")
+    @classmethod
+    def _rate_suits_the_policy(cls, stage: FitParams, info: ValidationInfo) -> FitParams:
+        policy = info.data.get("policy")
+        if policy and policy.trains_all_weights and "learning_rate" not in stage.model_fields_set:
+            return stage.model_copy(update={"learning_rate": stage.rate_for_all_weights})
+        return stage
 
     @model_validator(mode="after")
     def _vllm_can_sample(self) -> "Params":
@@ -137,6 +145,8 @@ def _explain(fault: ErrorDetails) -> str:
             return f"{name}: {fault['ctx']['error']}.".removeprefix(": ")
         case "tuple_type":
             return f"{name} should be a list, such as [{fault['input']}]."
+        case "string_type" if isinstance(fault["input"], int | float):
+            return f"{name} should be text, and {fault['input']} is read as a number. Put it in quotes."
         case "model_type":
             return f"{name} should be a section of settings, not {fault['input']!r}."
     return f"{name} is {fault['input']!r}. {fault['msg']}."

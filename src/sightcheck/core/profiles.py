@@ -29,7 +29,6 @@ PROFILES: dict[str, dict[str, Any]] = {
         "warmup": {
             "steps": 12,
             "batch_size": 4,
-            "learning_rate": 3e-3,
             "checkpoints": 2,
             "validation_samples": 4,
         },
@@ -101,14 +100,15 @@ def load_profile(name: str) -> Params:
     return Params.model_validate(PROFILES[name])
 
 
-def render(params: Params) -> str:
+def render(params: Section) -> str:
     """params.yaml, with each setting's description beside it."""
     return "\n".join([HEADER, *_lines(params, indent="")]) + "\n"
 
 
 def _lines(section: Section, indent: str) -> Iterator[str]:
     for name, field in type(section).model_fields.items():
-        value = getattr(section, name)
+        follows_the_policy = name == "learning_rate" and name not in section.model_fields_set
+        value = None if follows_the_policy else getattr(section, name)
         line = f"{indent}{name}:" if isinstance(value, Section) else f"{indent}{name}: {_as_yaml(value)}"
         if not indent:
             yield ""

@@ -7,12 +7,14 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
+from sightcheck.core.terminal import inert
+
 T = TypeVar("T")
 SECONDS_BETWEEN_LINES = 10
 
 
 def say(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
+    tqdm.write(inert(message), file=sys.stderr)
 
 
 def track(items: Iterable[T], title: str, total: int | None = None) -> Iterator[T]:

@@ -7,17 +7,20 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from urllib.parse import unquote
 
 from sightcheck.core import paths
 from sightcheck.core.errors import SightcheckError
+from sightcheck.core.files import draft_folder
 from sightcheck.core.progress import say
 
 Point = tuple[str, float, int]  # a metric's name, its value and the step
-FLUSH_SECONDS = 5
+FLUSH_SECONDS, WAIT_SECONDS, WAIT_FOR_WEIGHTS_SECONDS = 5, 20, 600
+MOST_NAME_CHARACTERS = 250
+TIMEOUT, RETRIES = "MLFLOW_HTTP_REQUEST_TIMEOUT", "MLFLOW_HTTP_REQUEST_MAX_RETRIES"
 OnStep = Callable[[int, Mapping[str, float]], None]
 _curves_target: ContextVar[OnStep | None] = ContextVar("curves_target", default=None)
 _ADDRESS = re.compile(r"(?P<scheme>[\w+]+://)(?:(?P<user>[^:/]*)(?::(?P<password>.*))?@)?(?P<rest>[^?]*).*")
@@ -59,12 +62,16 @@ def connect(experiment: str) -> None:
 
 def use_store() -> None:
     os.environ["MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT"] = "true"
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")  # the default waits four minutes
+    # By default, each call waits four minutes for a server that is down, and twenty for one that hangs.
+    os.environ.setdefault(RETRIES, "2")
+    os.environ.setdefault(TIMEOUT, str(WAIT_SECONDS))
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", str(sys.stderr.isatty()))
     import mlflow
 
     for library in ("mlflow", "alembic", "urllib3"):
-        logging.getLogger(library).setLevel(logging.ERROR)
+        logging.getLogger(library).setLevel(logging.CRITICAL)  # they log the tracebacks that they raise
+    if not store_exists():
+        _make_store()
     uri = os.environ.get("MLFLOW_TRACKING_URI")
     address = _ADDRESS.fullmatch(uri or "")
     if address and address["scheme"].startswith("http") and address["user"]:
@@ -73,6 +80,35 @@ def use_store() -> None:
         os.environ["MLFLOW_TRACKING_PASSWORD"] = unquote(address["password"] or "")
         uri = store_name()
     mlflow.set_tracking_uri(uri or store_name())
+
+
+def _make_store() -> None:
+    """MLflow makes its tables one by one, and can never again open a file in which that was cut short."""
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    store = _home() / paths.MLFLOW_STORE
+    with draft_folder(store) as folder:
+        draft = folder / store.name
+        # As a URI, since MLflow puts this path into SQL, where a quote in it would break the statement.
+        SqlAlchemyStore(_sqlite(draft), (_home() / paths.MLFLOW_ARTIFACTS).as_uri()).engine.dispose()
+        with suppress(FileExistsError):  # another process was quicker
+            store.hardlink_to(draft)
+
+
+@contextmanager
+def moving_weights() -> Iterator[None]:
+    """A server answers only when it has passed all of a file on, which takes minutes for a large model."""
+    usual = os.environ.get(TIMEOUT, str(WAIT_SECONDS))
+    os.environ[TIMEOUT] = str(max(int(usual), WAIT_FOR_WEIGHTS_SECONDS))
+    try:
+        yield
+    finally:
+        os.environ[TIMEOUT] = usual
+
+
+def stop_waiting() -> None:
+    """For the last calls of a process that has failed, perhaps because the server does not answer."""
+    os.environ.update({TIMEOUT: "10", RETRIES: "0"})
 
 
 @contextmanager
@@ -85,6 +121,8 @@ def naming_failures() -> Iterator[None]:
         raise
     except Exception as error:  # MLflow passes on the errors of its database, HTTP and storage clients
         cause = _without_credentials(str(error).strip().partition("\n")[0])
+        if silence := re.search(r"Connection refused|timed out", cause):  # amid 400 characters of urllib3's
+            cause = f"it does not answer ({silence[0].lower()})."
         if address and address["password"]:
             cause = cause.replace(address["password"], "***").replace(unquote(address["password"]), "***")
         raise SightcheckError(f"MLflow at {store_name()} failed: {cause}") from None
@@ -109,7 +147,7 @@ def log_points(points: Iterable[Point]) -> None:
 
     if run := mlflow.active_run():
         now = int(time.time() * 1000)
-        metrics = [Metric(name, value, now, step) for name, value, step in points]
+        metrics = [Metric(_metric_name(name), value, now, step) for name, value, step in points]
         mlflow.MlflowClient().log_batch(run.info.run_id, metrics)
 
 
@@ -147,13 +185,23 @@ class LiveCurves:
         self._due = time.monotonic() + max(FLUSH_SECONDS, 20 * (time.monotonic() - started))
 
 
+def _metric_name(name: str) -> str:
+    """Users' tasks and arms get into names, which MLflow takes only as short, plain paths."""
+    parts = re.sub(r"[^\w/.: -]", "_", name)[:MOST_NAME_CHARACTERS].split("/")
+    return "/".join(part for part in parts if part.strip("."))
+
+
 def _without_credentials(text: str) -> str:
     return _ADDRESS.sub(r"\g<scheme>\g<rest>", text)
 
 
 def _embedded() -> str:
+    return _sqlite(_home() / paths.MLFLOW_STORE)
+
+
+def _sqlite(file: Path) -> str:
     # Relative, since a `?` or `%` in the workspace's path would be read as part of a URL.
-    return f"sqlite:///{os.path.relpath(_home() / paths.MLFLOW_STORE)}"
+    return f"sqlite:///{os.path.relpath(file)}"
 
 
 def _home() -> Path:

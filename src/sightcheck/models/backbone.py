@@ -160,11 +160,11 @@ def model_folder(params: ModelParams) -> Path:
 
 def placement(params: ModelParams) -> tuple[str, torch.dtype]:
     """The device that a model runs on, and its number type there."""
-    device = _device(params)
+    device = choose_device(params)
     return device, _dtype(params, device)
 
 
-def _device(params: ModelParams) -> str:
+def choose_device(params: ModelParams) -> str:
     if params.device == "cuda" and not torch.cuda.is_available():
         raise InputError("model.device is cuda, but PyTorch finds no GPU. Use auto, or the cpu profile.")
     return "cuda" if params.device != "cpu" and torch.cuda.is_available() else "cpu"

@@ -11,6 +11,8 @@ from sightcheck.core.sections.release import ReleaseParams
 from sightcheck.core.tracking import naming_failures
 from sightcheck.release.gate import Comparison
 
+BY_FORCE = "`sightcheck promote --force` skips the gate."
+
 
 class Decision(BaseModel, frozen=True):
     format_version: Literal[1] = 1

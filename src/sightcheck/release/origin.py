@@ -3,13 +3,12 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import mlflow
 
 from sightcheck.core import paths
-from sightcheck.core.files import digest_of
+from sightcheck.core.files import digest_of, draft_folder
 from sightcheck.core.model_names import Version
 from sightcheck.core.params import Params
 from sightcheck.core.sample_files import read_samples
@@ -32,6 +31,7 @@ def maker(stage: str, digest: str) -> Any:
     runs = mlflow.search_runs(
         filter_string=f"tags.`result.{stage}` = '{digest}' and tags.`stage.{stage}` = 'ran'",
         max_results=1,
+        order_by=["start_time ASC"],
         search_all_experiments=True,
         output_format="list",
     )
@@ -63,8 +63,8 @@ def register_trained(params: Params, logged: str | None = None, run: Any = None)
         origin["data_hash"] = data_hash
     elif not own and origin["data_hash"] == data_hash and _warmed_up_on(tags, data_hash):
         # The verifier does not say what it saw, but its run vouches for these very samples.
-        with TemporaryDirectory(dir=paths.VERIFIER.parent, prefix=".") as draft:
-            copy = Path(shutil.copytree(paths.VERIFIER, Path(draft, paths.VERIFIER.name)))
+        with draft_folder(paths.VERIFIER) as draft:
+            copy = Path(shutil.copytree(paths.VERIFIER, draft / paths.VERIFIER.name))
             present.write(copy)
             return register(copy, params, origin)
     return register(paths.VERIFIER, params, origin, logged)

@@ -8,12 +8,10 @@ from sightcheck.core.model_names import Version, download
 from sightcheck.core.params import Params
 from sightcheck.core.progress import say
 from sightcheck.core.tracking import store_name
-from sightcheck.release.decision import Decision, record, recorded
+from sightcheck.release.decision import BY_FORCE, Decision, record, recorded
 from sightcheck.release.history import History, append, read_history
 from sightcheck.release.origin import register_trained
 from sightcheck.release.registry import versions
-from sightcheck.release.trial import BY_FORCE, judge
-from sightcheck.verifier.verifier import Verifier
 
 
 def promote(
@@ -36,7 +34,11 @@ def promote(
         if number == against:
             return _as_it_won(challenger, history)
         if force:
-            _try_out(challenger)
+            from sightcheck.release.trial import (
+                tried_out,
+            )  # it imports torch, which an old answer does without
+
+            tried_out(challenger.uri, download(challenger))
             reason = "Forced, without the gate."
             decision = Decision(version=number, against=against, promoted=True, forced=True, reason=reason)
             record(challenger, decision)
@@ -48,7 +50,8 @@ def promote(
             say("This was decided before, so nothing is scored again.")
             decision = earlier
         else:
-            _try_out(challenger)
+            from sightcheck.release.trial import judge
+
             decision = judge(challenger, known[against] if against else None, params, samples, cache)
             record(challenger, decision)
         if not decision.promoted:
@@ -56,13 +59,6 @@ def promote(
         if append(history, "forced" if force else "promoted", number, decision.reason):
             return decision.model_copy(update={"moved": True})
         say("The champion changed meanwhile, so the challenger now meets the new one.")
-
-
-def _try_out(version: Version) -> None:
-    try:
-        Verifier.load(download(version)).try_out()
-    except InputError as error:
-        raise InputError(f"{version.uri} cannot be the champion. {error}") from None
 
 
 def _as_it_won(champion: Version, history: History) -> Decision:

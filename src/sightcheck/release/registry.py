@@ -7,10 +7,10 @@ from pathlib import Path
 
 import sightcheck
 from sightcheck.core import paths
-from sightcheck.core.errors import InputError
+from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.model_names import DIGEST_TAG, Version, look_up, registered_model, verifier_digest
 from sightcheck.core.params import Params
-from sightcheck.core.tracking import connect, naming_failures
+from sightcheck.core.tracking import connect, moving_weights, naming_failures
 
 ALIAS = "champion"
 MODEL_REQUIREMENTS = (
@@ -54,13 +54,15 @@ def log_verifier(folder: Path) -> str:
 
     # The model carries the library, which is on no package index. Naming its requirements saves MLflow
     # from loading it in another process to find them.
-    return mlflow.pyfunc.log_model(
-        name="verifier",
-        loader_module="sightcheck.verifier.pyfunc",
-        data_path=str(folder),
-        code_paths=[str(Path(sightcheck.__file__).parent)],
-        pip_requirements=[f"{one}=={installed_version(one).partition('+')[0]}" for one in MODEL_REQUIREMENTS],
-    ).model_uri
+    needs = [f"{one}=={installed_version(one).partition('+')[0]}" for one in MODEL_REQUIREMENTS]
+    with moving_weights():
+        return mlflow.pyfunc.log_model(
+            name="verifier",
+            loader_module="sightcheck.verifier.pyfunc",
+            data_path=str(folder),
+            code_paths=[str(Path(sightcheck.__file__).parent)],
+            pip_requirements=needs,
+        ).model_uri
 
 
 @naming_failures()
@@ -77,13 +79,15 @@ def register(
         return known
     from sightcheck.verifier.saving import read_description  # it imports torch, which takes seconds
 
-    base = read_description(folder).model
+    base, digest = read_description(folder).model, verifier_digest(folder)
     connect(params.tracking.experiment)
     import mlflow
 
     with nullcontext() if logged or mlflow.active_run() else mlflow.start_run(run_name="register"):
         logged = logged or log_verifier(folder)
-    tags = {DIGEST_TAG: verifier_digest(folder), "base_model": base.name, "base_revision": base.revision}
+    if verifier_digest(folder) != digest:  # the version would name one model and hold another
+        raise SightcheckError(f"{folder} was replaced while it was being registered. Try again.")
+    tags = {DIGEST_TAG: digest, "base_model": base.name, "base_revision": base.revision}
     client = mlflow.MlflowClient()
     try:
         client.create_registered_model(name)

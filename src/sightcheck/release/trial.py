@@ -1,10 +1,13 @@
 """Score a challenger and its rivals on test samples that are new to both."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from sightcheck.core import paths
+from sightcheck.core.errors import InputError
 from sightcheck.core.model_names import Version, download
 from sightcheck.core.params import Params
 from sightcheck.core.progress import say
@@ -13,13 +16,32 @@ from sightcheck.core.samples import Sample
 from sightcheck.core.workers import start_workers
 from sightcheck.evaluation.asking import BaseModelPredictor, VerifierPredictor, ask
 from sightcheck.evaluation.blind import blind_predictions
-from sightcheck.release.decision import Decision
+from sightcheck.release.decision import BY_FORCE, Decision
 from sightcheck.release.gate import BASE, BLIND, Comparison, compare
 from sightcheck.training.order import balanced_subset
 from sightcheck.verifier.exposure import Exposure, unseen
 from sightcheck.verifier.saving import read_description
+from sightcheck.verifier.verifier import Verifier
 
-BY_FORCE = "`sightcheck promote --force` skips the gate."
+
+def tried_out(uri: str, folder: Path, cache: Path | None = None) -> Verifier:
+    try:
+        verifier = Verifier.load(folder, cache)
+        verifier.try_out()
+    except InputError as error:
+        raise InputError(f"{uri} cannot be the champion. {error}") from None
+    return verifier
+
+
+@dataclass
+class _Challenger(VerifierPredictor):
+    """Tried out where it is scored, so that it is loaded once."""
+
+    uri: str
+
+    @cached_property
+    def _verifier(self) -> Verifier:
+        return tried_out(self.uri, self.folder, self.cache)
 
 
 def judge(
@@ -55,30 +77,39 @@ def judge(
             f"Add photos{', or raise evaluate.max_samples' if len(asked) < len(fresh) else ''}."
         )
         return Decision(**about, promoted=False, reason=reason)
-    comparisons = _score(folders, asked, params, samples, cache)
+    comparisons = _score(challenger, folders, asked, params, samples, cache)
     failed = [one for one in comparisons if not one.passed]
     reason = " ".join(one.reason for one in failed or comparisons)
     return Decision(**about, promoted=not failed, reason=reason, comparisons=comparisons)
 
 
 def _score(
-    folders: dict[int, Path], asked: Sequence[Sample], params: Params, samples: Path, cache: Path | None
+    challenger: Version,
+    folders: dict[int, Path],
+    asked: Sequence[Sample],
+    params: Params,
+    samples: Path,
+    cache: Path | None,
 ) -> list[Comparison]:
     """`folders` has the challenger first, then the champion if there is one."""
     # The baselines are those of the challenger, whatever params.yaml has come to say.
-    own = read_description(next(iter(folders.values())))
+    own = read_description(folders[challenger.number])
     params = params.model_copy(update={"model": own.model, "policy": own.policy})
     needed = {*folders.values(), *(picture.parent for sample in asked for picture in sample.images)}
     logs = {}
     with start_workers(params.evaluate.workers, needed, params.model.device) as workers:
         for number, folder in folders.items():
             say(f"Scoring version {number} on {len(asked):,} test samples")
-            logs[f"version {number}"] = ask(VerifierPredictor(folder, cache), asked, workers)
+            new = number == challenger.number
+            predictor = (
+                _Challenger(folder, cache, challenger.uri) if new else VerifierPredictor(folder, cache)
+            )
+            logs[f"version {number}"] = ask(predictor, asked, workers)
         if len(folders) == 1:
             say("Scoring the baselines")
             logs[BASE] = ask(BaseModelPredictor(params, cache), asked, workers)
             logs[BLIND] = blind_predictions(
                 read_samples(samples / paths.TRAIN.name), asked, own.policy.region
             )
-    (_, challenger), *rivals = logs.items()
-    return [compare(challenger, log, rival, params.release, not own.policy.textual) for rival, log in rivals]
+    (_, answers), *rivals = logs.items()
+    return [compare(answers, log, rival, params.release, not own.policy.textual) for rival, log in rivals]

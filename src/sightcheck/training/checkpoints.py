@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.files import atomic_folder, read_json
+from sightcheck.core.files import atomic_folder, read_json, remove_folder
 from sightcheck.core.pictures import picture_key
 from sightcheck.core.samples import Sample
 from sightcheck.training.history import History
@@ -68,7 +67,7 @@ class Checkpoints:
         left_by_a_kill = self._folder.glob(".step-*")
         old = set(self.steps()[:-KEEP_LAST]) - {checkpoint.history.best["step"]}
         for folder in [*left_by_a_kill, *map(self._at, old)]:
-            shutil.rmtree(folder)
+            remove_folder(folder)
 
     def load(self, step: int) -> Checkpoint:
         folder = self._at(step)
@@ -87,7 +86,7 @@ class Checkpoints:
         """Keep this run and the newest others, so that going back to a recent setting costs nothing."""
         others = set(self._folder.parent.glob("[0-9a-f]" * HASH_LENGTH)) - {self._folder}
         for folder in sorted(others, key=lambda run: run.stat().st_mtime, reverse=True)[KEEP_RUNS - 1 :]:
-            shutil.rmtree(folder)
+            remove_folder(folder)
 
     def _at(self, step: int) -> Path:
         return self._folder / f"step-{step}"

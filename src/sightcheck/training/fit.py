@@ -47,6 +47,8 @@ def fit(policy: Policy, stage: Stage, job: Job) -> History:
     steps, count = stage.params.steps, min(stage.params.checkpoints, stage.params.steps)
     validation_steps = {math.ceil(steps * index / count) for index in range(1, count + 1)}
     checkpoints = Checkpoints(job.checkpoints, stage.inputs)
+    if job.team.leads:  # first, or runs that never reach their end would pile up
+        checkpoints.drop_old_runs()
     optimiser, history, done = _resume(policy, stage, checkpoints, job)
 
     def validate(step: int) -> None:
@@ -99,7 +101,6 @@ def fit(policy: Policy, stage: Stage, job: Job) -> History:
     load_weights(policy, checkpoints.load(int(kept["step"])).weights)
     say(f"{stage.name}: keeping step {kept['step']:.0f}, with {_describe(kept)}")
     history.write(job.log)
-    checkpoints.drop_old_runs()
     return history
 
 

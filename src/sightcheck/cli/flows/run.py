@@ -3,20 +3,26 @@
 import logging
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
+from uuid import UUID
 
-from prefect import State, get_run_logger, task
+from prefect import State, get_client, get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run
+from prefect.states import Crashed
 
 from sightcheck.cli.flows.secrecy import without_secrets
-from sightcheck.cli.pipeline.reproduce import alone
+from sightcheck.cli.pipeline.locks import alone
 from sightcheck.cli.workspace import require_workspace
+from sightcheck.core import paths
 from sightcheck.core.columns import aligned
 from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.files import write_text
+from sightcheck.core.terminal import inert
 
 T = TypeVar("T")
 Summary = dict[str, str]  # what each step has to say, in order
@@ -30,7 +36,7 @@ def note(text: str) -> None:
 
 
 def log(text: str) -> None:
-    get_run_logger().info("%s", without_secrets(text))
+    get_run_logger().info("%s", inert(without_secrets(text)))
 
 
 @dataclass
@@ -73,7 +79,12 @@ def running(retries: int, retry_seconds: float) -> Iterator[Run]:
     try:
         require_workspace()
         with alone():
-            yield run
+            _close_abandoned()
+            write_text(paths.FLOW_AT_WORK, str(flow_run.id))
+            try:
+                yield run
+            finally:
+                paths.FLOW_AT_WORK.unlink()
         outcome = "Done." if run.summary else "Nothing was new."
     except Exception as error:
         outcome = without_secrets(f"Failed: {error}")
@@ -81,7 +92,7 @@ def running(retries: int, retry_seconds: float) -> Iterator[Run]:
     finally:
         run.summary["outcome"] = outcome
         # As a code block, in which no name or message can become a link, a picture or HTML.
-        block = "".join(f"    {line}\n" for line in as_text(run.summary).splitlines())
+        block = "".join(f"    {line}\n" for line in inert(as_text(run.summary)).splitlines())
         key = re.sub(r"[^a-z0-9]+", "-", f"{flow_run.flow_name}-summary".lower())
         create_markdown_artifact(block, key)
 
@@ -93,6 +104,14 @@ def as_text(summary: Summary) -> str:
         for number, line in enumerate(text.splitlines())
     ]
     return "\n".join(aligned(rows))
+
+
+def _close_abandoned() -> None:
+    """A run that is killed outright cannot say so, and Prefect would show it as running for good."""
+    with suppress(FileNotFoundError, ValueError, ObjectNotFound), get_client(sync_client=True) as client:
+        former = client.read_flow_run(UUID(paths.FLOW_AT_WORK.read_text("utf-8")))
+        if former.state and not former.state.is_final() and str(former.id) != flow_run.id:
+            client.set_flow_run_state(former.id, Crashed(message="Its process was killed."), force=True)
 
 
 def _fit_to_show(error: Exception, step: str) -> SightcheckError:

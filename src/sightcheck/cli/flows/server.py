@@ -1,6 +1,5 @@
 """The Prefect server that flows report to. Prefect reads its settings on import, so this comes first."""
 
-import fcntl
 import os
 import socket
 import subprocess
@@ -12,8 +11,10 @@ import urllib3
 
 from sightcheck.cli.flows.children import start_child
 from sightcheck.cli.flows.secrecy import without_secrets
+from sightcheck.cli.pipeline.locks import BUSY
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.files import try_lock
 from sightcheck.core.progress import say
 
 SECONDS_TO_START, SECONDS_TO_STOP = 300, 30
@@ -29,39 +30,32 @@ EMBEDDED = {
 def prefect_server(port: int = 0, lasting: bool = False) -> Iterator[str]:
     """The API's address: PREFECT_API_URL, or else that of the workspace's own server.
 
-    A `lasting` one has the UI. Other callers share the server that is running, or start one for themselves.
+    A `lasting` one has the UI. Other callers share that one, or start one for themselves alone.
     """
     if named := os.environ.get("PREFECT_API_URL"):
-        _await_server(named, "Unset PREFECT_API_URL to use the workspace's own server.")
-        from prefect.exceptions import PrefectHTTPStatusError
-
-        try:
+        with _using(named, "Unset PREFECT_API_URL to use the workspace's own server."):
             yield named
-        except PrefectHTTPStatusError as error:
-            raise SightcheckError(
-                f"Prefect at {without_secrets(named)} answers {error.response.status_code}. "
-                "If it needs a login, set PREFECT_API_KEY or PREFECT_API_AUTH_STRING."
-            ) from None
         return
     paths.PREFECT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
     os.environ["PREFECT_HOME"] = str(paths.PREFECT_HOME.resolve())
     with (paths.PREFECT_HOME / "address").open("a+") as address:
-        try:
-            fcntl.flock(address, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if lasting:
-                raise SightcheckError("A schedule or a flow is already running in this workspace.") from None
-            address.seek(0)
-            api = os.environ["PREFECT_API_URL"] = address.read()
-            _await_server(api, "It may be stopping: try again.")
-            yield api
-            return
-        with _embedded(port, lasting) as api:
+        if try_lock(address):
             address.truncate(0)
-            address.write(api)
-            address.flush()
-            _await_server(api, "The cause is above.")
-            yield api
+            with _embedded(port, lasting) as api:
+                if lasting:  # one flow's server would end under a second flow that shared it
+                    address.write(api)
+                    address.flush()
+                with _using(api, "The cause is above."):
+                    yield api
+            return
+        if lasting:
+            raise SightcheckError("A schedule or a flow is already running in this workspace.")
+        address.seek(0)
+        if not (api := address.read()):
+            raise SightcheckError(BUSY)
+    os.environ["PREFECT_API_URL"] = api
+    with _using(api, "It may be stopping: try again."):
+        yield api
 
 
 @contextmanager
@@ -96,10 +90,22 @@ def _embedded(port: int, with_ui: bool) -> Iterator[str]:
             server.wait()
 
 
-def _await_server(api: str, advice: str) -> None:
-    """A request to the embedded server waits at its socket until it has started."""
+@contextmanager
+def _using(api: str, advice: str) -> Iterator[None]:
+    """The first request to the embedded server waits at its socket until it has started."""
+    name = f"Prefect at {without_secrets(api)}"
+    import httpx  # Prefect's own client; both imports take place while the server starts
+    from prefect.exceptions import PrefectHTTPStatusError
+
     try:
         timeout = urllib3.Timeout(connect=30, read=SECONDS_TO_START)
         urllib3.request("GET", f"{api.rstrip('/')}/health", timeout=timeout, retries=False)
     except urllib3.exceptions.HTTPError:
-        raise SightcheckError(f"Prefect at {without_secrets(api)} does not answer. {advice}") from None
+        raise SightcheckError(f"{name} does not answer. {advice}") from None
+    try:
+        yield
+    except PrefectHTTPStatusError as error:
+        status, login = error.response.status_code, " Set PREFECT_API_KEY or PREFECT_API_AUTH_STRING."
+        raise SightcheckError(f"{name} answers {status}.{login * (status in (401, 403))}") from None
+    except httpx.TransportError:
+        raise SightcheckError(f"{name} stopped answering. The next run goes on from here.") from None

@@ -33,6 +33,14 @@ def link_library() -> None:
         draft.chmod(0o755)
 
 
+def require_usable_path(workspace: Path) -> None:
+    """DVC takes the path of its cache for a format string, and fails after the first stage."""
+    if {"{", "}"} & set(str(workspace.resolve())):
+        raise InputError(
+            f"{workspace.resolve()}: DVC cannot work in a path with {{ or }}. Rename the folder."
+        )
+
+
 def links_are_whole() -> bool:
     """False once a source has been moved or deleted, which DVC would report under the link's name."""
     return _whole(paths.SOURCE_LINKS, SLOTS) and paths.CORRECTIONS.exists()
@@ -132,6 +140,7 @@ def _holds_outputs(folder: Path, workspace: Path) -> bool:
 
 if __name__ == "__main__":
     with plain_failures():
+        require_usable_path(Path())
         link_sources(Params.load().build.sources)
         mend_benchmark_links()
         link_library()

@@ -1,12 +1,15 @@
 """`dvc repro`, with the settings and the links seen to first."""
 
-import fcntl
+import os
 import re
+import shutil
 import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 from sightcheck.cli.exits import INTERRUPTED
 from sightcheck.cli.pipeline.links import (
@@ -16,18 +19,22 @@ from sightcheck.cli.pipeline.links import (
     locate_benchmark,
     locate_sources,
     mend_benchmark_links,
+    require_usable_path,
 )
+from sightcheck.cli.pipeline.locks import alone
 from sightcheck.cli.pipeline.relay import relaying_sigterm
 from sightcheck.cli.pipeline.remote import check_remote_stages
 from sightcheck.cli.workspace import require_workspace
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
+from sightcheck.core.files import atomic_file
 from sightcheck.core.overrides import override, save_overrides
-from sightcheck.core.params import read_yaml
+from sightcheck.core.params import Params, read_yaml
 from sightcheck.core.samples import GENERATED
 from sightcheck.core.sections.benchmarks import BENCHMARKS
 
 BENCHMARK_GROUP = "benchmark"  # DVC names its members as in benchmark@refcoco
+NEED_TRAINING = {"train", "evaluate", "report", BENCHMARK_GROUP, *BENCHMARKS}
 
 
 def reproduce(stages: Sequence[str], assignments: Sequence[str]) -> list[str]:
@@ -46,12 +53,15 @@ def reproduce(stages: Sequence[str], assignments: Sequence[str]) -> list[str]:
 
 def prepare(stages: Sequence[str], assignments: Sequence[str]) -> None:
     """Check and save the settings, and make the links. No stages means all of them."""
+    require_usable_path(Path())
     params = override(paths.PARAMS, tree := read_yaml(paths.PARAMS), assignments)
-    if not stages or {"train", "evaluate", "report", BENCHMARK_GROUP, *BENCHMARKS} & set(stages):
+    if not stages or set(stages) & NEED_TRAINING:
         params.train.vllm.require_url()  # now, and not after hours of building data
         check_remote_stages(params)
     else:
         check_remote_stages(params, among=stages)
+    if not stages or set(stages) & {*NEED_TRAINING, "warmup"}:
+        _require_gpu(params)
     sources = params.build.sources
     locate_sources(sources, Path())
     for name in BENCHMARKS:
@@ -70,16 +80,25 @@ def prepare(stages: Sequence[str], assignments: Sequence[str]) -> None:
     mend_benchmark_links()
 
 
+def _require_gpu(params: Params) -> None:
+    """Only before the first training: with its results here, a machine without a GPU has nothing to run."""
+    elsewhere = params.kubernetes.rayjob.enabled or os.environ.get("RAY_ADDRESS")
+    if params.model.device == "cuda" and not elsewhere and not paths.WARMUP_MODEL.exists():
+        from sightcheck.models.backbone import choose_device
+
+        choose_device(params.model)
+
+
 @contextmanager
-def alone() -> Iterator[None]:
-    """DVC's own lock comes too late: by then `--set` would have changed the settings under the other run."""
-    paths.RUN_LOCK.parent.mkdir(exist_ok=True)
-    with paths.RUN_LOCK.open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise SightcheckError("Another `sightcheck run`, flow or study is at work here.") from None
-        yield
+def _modify_atomically(path: str, fs: Any = None) -> Iterator[Any]:
+    """DVC rewrites dvc.lock in place, so a full disk or a kill would cost the record of every stage."""
+    from dvc.utils.serialize import modify_yaml
+
+    with atomic_file(Path(path)) as draft:
+        if Path(path).exists():
+            shutil.copy(path, draft)
+        with modify_yaml(draft, fs) as content:
+            yield content
 
 
 def dvc_repro(stages: Sequence[str], scratch: bool = False, single: bool = False) -> list[str]:
@@ -88,7 +107,7 @@ def dvc_repro(stages: Sequence[str], scratch: bool = False, single: bool = False
     from dvc.repo import Repo
 
     try:
-        with Repo() as repo:
+        with Repo() as repo, patch("dvc.dvcfile.modify_yaml", _modify_atomically):
             if by_itself := scratch or single:
                 repo.scm_context.quiet, repo.scm_context.autostage = True, False
             ran = repo.reproduce(stages, single_item=by_itself, force=scratch)
@@ -103,4 +122,6 @@ def dvc_repro(stages: Sequence[str], scratch: bool = False, single: bool = False
         # Whether the status is the stage's own or its shell's depends on the shell.
         if status in (-signal.SIGKILL, 128 + signal.SIGKILL):
             raise SightcheckError(f"{error}. The stage was killed; memory may have run out.") from None
+        if status and status > 0 and str(paths.LAUNCHER) in str(error.__cause__):
+            raise SightcheckError(f"{error}. The cause is above.") from None
         raise SightcheckError(f"{error}: {error.__cause__}" if error.__cause__ else str(error)) from None

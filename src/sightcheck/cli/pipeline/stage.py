@@ -4,7 +4,9 @@ import runpy
 import sys
 from pathlib import Path
 
+from sightcheck.cli.collector import spare_the_collector
 from sightcheck.cli.exits import plain_failures
+from sightcheck.cli.pipeline.locks import as_the_only_stage
 
 
 def run_stage(script: Path) -> None:
@@ -27,5 +29,6 @@ def run_stage(script: Path) -> None:
 
 
 if __name__ == "__main__":
-    with plain_failures():
+    spare_the_collector()
+    with plain_failures(), as_the_only_stage():
         run_stage(Path(sys.argv[1]))

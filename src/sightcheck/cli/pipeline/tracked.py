@@ -1,16 +1,16 @@
 """One MLflow run for each run of the pipeline, whichever stages DVC skips."""
 
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from sightcheck.cli.git import git
 from sightcheck.cli.pipeline.ledger import STAGES, Ledger, rank
 from sightcheck.core.errors import SightcheckError
 from sightcheck.core.params import Params
 from sightcheck.core.progress import say
 from sightcheck.core.sections.benchmarks import BENCHMARKS
-from sightcheck.core.tracking import connect, log_settings, naming_failures, store_name
+from sightcheck.core.tracking import connect, log_settings, naming_failures, stop_waiting, store_name
 
 # Opening MLflow takes seconds, so unless these fail, the next stage logs for them.
 QUIET_STAGES = ("build", "validate", "duplicate")
@@ -25,12 +25,13 @@ def tracked(stage: str, params: Params) -> Iterator[None]:
     former = Ledger.read()
     if former.run_id and not former.finished and former.inputs.get("store") == store_name():
         _close_abandoned(former.run_id, params)
-    inputs = {"params": params.model_dump_json(), "commit": _git("rev-parse", "HEAD"), "store": store_name()}
-    ledger = former.begin(stage, inputs)
-    if logging := stage not in QUIET_STAGES:
-        _open(ledger, params)
+    commit = git("rev-parse", "HEAD", check=False)
+    ledger = former.begin(
+        stage, {"params": params.model_dump_json(), "commit": commit, "store": store_name()}
+    )
     try:
-        if logging:
+        if logging := stage not in QUIET_STAGES:
+            _open(ledger, params)
             unlisted = set(BENCHMARKS) - set(params.benchmarks.run)
             earlier = [other for other in STAGES if rank(other) < rank(stage) and other not in unlisted]
             _log_outputs(earlier, ledger, params)
@@ -57,11 +58,14 @@ def _open(ledger: Ledger, params: Params) -> None:
             mlflow.delete_tag("error")
         return
     os.environ.pop("MLFLOW_RUN_ID", None)  # or start_run would resume that one
+    changed = git("diff", "--name-only", "HEAD", check=False).splitlines()
     tags = {
         "mlflow.source.name": "dvc.yaml",
-        "mlflow.source.git.commit": _git("rev-parse", "HEAD"),
-        "mlflow.source.git.branch": _git("branch", "--show-current"),
-        "uncommitted": _git("diff", "--name-only", "HEAD", "--", ":!dvc.lock", ":!metrics"),
+        "mlflow.source.git.commit": ledger.inputs["commit"],
+        "mlflow.source.git.branch": git("branch", "--show-current", check=False),
+        "uncommitted": "\n".join(
+            name for name in changed if name.split("/")[0] not in ("dvc.lock", "metrics")
+        ),
     }
     tags = {name: text[:MOST_TAG_CHARACTERS] for name, text in tags.items() if text}
     ledger.run_id = mlflow.start_run(run_name=os.environ.get("DVC_EXP_NAME"), tags=tags).info.run_id
@@ -80,20 +84,25 @@ def _log_outputs(stages: Sequence[str], ledger: Ledger, params: Params) -> None:
 def _end(status: str, **tags: str) -> None:
     import mlflow
 
-    mlflow.set_tags(tags)
-    mlflow.end_run(status)
+    if not (run := mlflow.active_run()):  # it could not be opened, or not be ended
+        return
+    mlflow.end_run(status)  # first: a run that is still open when Python ends is marked FINISHED
+    for name, text in tags.items():
+        mlflow.MlflowClient().set_tag(run.info.run_id, name, text)
 
 
 def _fail(stage: str, error: BaseException, ledger: Ledger, params: Params) -> None:
     # Only our own messages are known to hold no secret.
     cause = str(error) if isinstance(error, SightcheckError) else type(error).__name__
+    stop_waiting()
     try:
         if stage in QUIET_STAGES:
             _open(ledger, params)
         status = "KILLED" if isinstance(error, KeyboardInterrupt) else "FAILED"
         _end(status, **{f"stage.{stage}": status.lower(), "error": cause[:MOST_TAG_CHARACTERS]})
     except SightcheckError as second:  # it must not hide the stage's own failure
-        say(str(second))
+        if str(second) != cause:
+            say(str(second))
 
 
 @naming_failures()
@@ -105,7 +114,3 @@ def _close_abandoned(run_id: str, params: Params) -> None:
     running = f"run_id = '{run_id}' and status = 'RUNNING'"
     if mlflow.search_runs(filter_string=running, search_all_experiments=True, output_format="list"):
         mlflow.MlflowClient().set_terminated(run_id, "KILLED")
-
-
-def _git(*arguments: str) -> str:
-    return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()

@@ -7,8 +7,9 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from sightcheck.cli.pipeline.locks import alone
 from sightcheck.cli.pipeline.relay import relaying_sigterm
-from sightcheck.cli.pipeline.reproduce import alone, reproduce
+from sightcheck.cli.pipeline.reproduce import reproduce
 from sightcheck.cli.study.experiments import run_experiment
 from sightcheck.cli.study.runs import log_summary, log_trial, parent_run
 from sightcheck.cli.workspace import require_workspace

@@ -1,6 +1,6 @@
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sightcheck.core.sections.roles import RoleParams
 from sightcheck.core.sections.section import Section
@@ -9,6 +9,8 @@ from sightcheck.core.sections.vllm import VllmParams
 
 class FitParams(Section):
     """What the warm-up and RL have in common."""
+
+    rate_for_all_weights: ClassVar[float]  # the usual default would wreck a pretrained model
 
     steps: int = Field(ge=0)
     batch_size: int = Field(ge=1)
@@ -26,11 +28,20 @@ class FitParams(Section):
         2, ge=0, description="Validations in a row, collapsed to one verdict, that stop the stage; 0 is off"
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_rate_is_unset(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("learning_rate") is None:
+            return {name: value for name, value in given.items() if name != "learning_rate"}
+        return given
+
 
 class WarmupParams(FitParams):
+    rate_for_all_weights = 1e-5
+
     steps: int = Field(1500, ge=0, description="0 skips the stage, for models that can already box")
     batch_size: int = Field(64, ge=1, description="Samples a step")
-    learning_rate: float = Field(3e-3, gt=0, description="At its peak")
+    learning_rate: float = Field(3e-3, gt=0, description="At its peak; null is 3e-3, or 1e-5 for all weights")
 
 
 class JudgeParams(RoleParams):
@@ -62,9 +73,11 @@ class LossParams(Section):
 
 
 class TrainParams(FitParams):
+    rate_for_all_weights = 1e-6
+
     steps: int = Field(200, ge=0, description="Rounds of sampling")
     batch_size: int = Field(64, ge=1, description="Prompts a step")
-    learning_rate: float = Field(1e-4, gt=0, description="At its peak")
+    learning_rate: float = Field(1e-4, gt=0, description="At its peak; null is 1e-4, or 1e-6 for all weights")
     weight_decay: float = Field(0.0, ge=0, description="Of AdamW")
     group_size: int = Field(8, ge=2, description="Rollouts a prompt")
     updates: int = Field(1, ge=1, description="Mini-batches a step; the clips act from the second on")
