@@ -57,12 +57,14 @@ def test_too_many_pixels_are_refused_from_the_headers(server, ask, sizes):
 def test_claims_and_pictures_are_limited(server, ask, red):
     claim = "The square is red."
     past = [ask(server, [claim] * 4), ask(server, "a" * 4001), ask(server, claim, [red] * 17)]
-    past += [server.http.post("/v1/verify", json=body) for body in ({"images": [""] * 17}, [0] * 16_100)]
+    past += [server.http.post("/v1/verify", json=body) for body in ({"images": [""] * 17}, [0] * 4100)]
 
     form = {"claim": claim, "label": "false", "boxes": f"[{'0,' * 6000}0]"}
     past += [server.http.post("/v1/corrections", data=form, files={"image": red.read_bytes()})]
 
     assert [answer.status_code for answer in past] == [413] * 6
+    wordy = {"claims": ['\\",' * 1300, "," * 4000]}
+    assert "no picture" in server.http.post("/v1/verify", json=wordy).text
     assert ask(server, [claim] * 3, [red] * 16).status_code == 200
 
 

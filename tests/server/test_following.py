@@ -80,7 +80,7 @@ def test_eight_clients_lose_nothing_to_a_promotion_and_a_rollback(
 
 
 def test_the_workspaces_verifier_answers_until_there_is_a_champion(
-    registry, serving, tiny_verifiers, ask, until, capsys
+    registry, serving, tiny_verifiers, ask, until, capsys, monkeypatch
 ):
     shutil.copytree(tiny_verifiers.good, paths.VERIFIER)
     with pytest.raises(InputError, match="not in MLflow"), serving(CHAMPION):
@@ -89,8 +89,11 @@ def test_the_workspaces_verifier_answers_until_there_is_a_champion(
     with serving(None) as server:
         assert ask(server).json()["model_version"].startswith("local-")
         assert "models/verifier answers until" in capsys.readouterr().err
+        during = []
+        monkeypatch.setattr(Verifier, "try_out", lambda _: during.append(ask(server).json()["model_version"]))
         number = crown(tiny_verifiers.better)
         until(lambda: ask(server).json()["model_version"] == number)
+        assert during[0].startswith("local-")  # so requests do not wait for a new head's trial
 
 
 def test_the_workspaces_verifier_never_stands_in_for_a_champion(

@@ -104,10 +104,14 @@ class Follower:
             say(f"{wanted.uri} now answers.")
 
     def _switch(self, folder: Path, version: Version | None) -> None:
-        model_folder(read_description(folder).model)  # a new base model is fetched while the old one answers
+        description = read_description(folder)
+        model_folder(description.model)  # a new base model is fetched while the old one answers
+        # Such a head reads its own copy of the few weights that it needs.
+        apart = description.policy.kind == "head" and not any(description.policy.head.text_layers)
         label = str(version.number) if version else f"local-{verifier_digest(folder)[:12]}"
         name = version.served_name if version else None
-        self._model.switch(partial(Verifier.load, folder, base_url=self._base_url, served_name=name), label)
+        load = partial(Verifier.load, folder, base_url=self._base_url, served_name=name)
+        self._model.switch(load, label, shares_nothing=apart)
         self._serving = version
 
     def _note_failure(self, version: Version | None) -> None:

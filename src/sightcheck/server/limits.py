@@ -9,7 +9,7 @@ class Limits:
     pixels: int = 64_000_000  # of one request's pictures together
     claims: int = 256  # in one request
     queue: int = 64  # requests that are arriving, waiting or being answered
-    rate: int = 500  # requests in a second from one address
+    rate: int = 1000  # requests in a second from one address
     upload_seconds: float = 120  # for a body to arrive, since it holds a place in the queue meanwhile
     rounds: int = 30  # of one refinement
     upload_bytes: int = 1_000_000_000  # of an inspection's body, which goes to disk as it arrives

@@ -1,4 +1,4 @@
-"""The one thread that touches models. It answers whatever is waiting as one batch."""
+"""The one thread that asks the served verifier. It answers whatever is waiting as one batch."""
 
 import gc
 import time
@@ -74,18 +74,29 @@ class ModelThread:
         job.outcome.add_done_callback(self._forget)
         return job.outcome
 
-    def switch(self, load: Callable[[], Verifier], version: str) -> None:
-        """Load beside the present verifier, try, and take its place; or raise, and leave it in place."""
+    def switch(self, load: Callable[[], Verifier], version: str, shares_nothing: bool = False) -> None:
+        """Load beside the present verifier, try, and take its place; or raise, and leave it in place.
 
-        def attempt() -> SightcheckError | None:
+        One that shares nothing with it is loaded and tried by the caller, while this thread answers.
+        """
+        if shares_nothing:
+            with self.loading:
+                tried = _tried(load)
+        else:
+            tried = self.between_batches(partial(_tried, load))
+
+        def adopt() -> None:
             replaces = hasattr(self, "served")
-            if (error := self._adopt(load, version)) or replaces:
+            if isinstance(tried, Verifier):
+                self.served = Served(tried, version)
+                self._metrics.model.info({"version": version})
+            if replaces:
                 release_backbones()
                 gc.collect()  # a verifier's caches refer back to it
-            return error
 
-        if error := self.between_batches(attempt):
-            raise error
+        self.between_batches(adopt)
+        if not isinstance(tried, Verifier):
+            raise tried
 
     def between_batches(self, load: Callable[[], T]) -> T:
         """Loading sets PyTorch's default type and uses the shared tokenizer, which would spoil a batch."""
@@ -160,19 +171,18 @@ class ModelThread:
         for job in batch:
             job.outcome.set_result(Judged(list(take(len(job.questions))), self.served.version))
 
-    def _adopt(self, load: Callable[[], Verifier], version: str) -> SightcheckError | None:
-        try:
-            verifier = load()
-            verifier.try_out()
-        except Exception as error:
-            # A new error, since this one's traceback would keep the failed model in memory.
-            cause = str(error) if isinstance(error, SightcheckError) else f"{type(error).__name__}: {error}"
-            return InputError(cause) if isinstance(error, InputError) else SightcheckError(cause)
-        self.served = Served(verifier, version)
-        self._metrics.model.info({"version": version})
-        return None
-
     def _forget(self, outcome: Future[Judged]) -> None:
         if outcome.cancelled():
             with self._changed:
                 self._jobs = deque(job for job in self._jobs if job.outcome is not outcome)
+
+
+def _tried(load: Callable[[], Verifier]) -> Verifier | SightcheckError:
+    try:
+        verifier = load()
+        verifier.try_out()
+    except Exception as error:
+        # A new error, since this one's traceback would keep the failed model in memory.
+        cause = str(error) if isinstance(error, SightcheckError) else f"{type(error).__name__}: {error}"
+        return InputError(cause) if isinstance(error, InputError) else SightcheckError(cause)
+    return verifier

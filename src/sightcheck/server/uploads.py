@@ -20,6 +20,7 @@ from sightcheck.server.limits import Limits
 from sightcheck.server.schemas import VerifyRequest
 
 LONGEST_SIDE = 65_535  # JPEG's own limit. Scaling a far longer strip takes gigabytes, however thin it is.
+SPARE_VALUES = 4000  # of a JSON body, beside its claims. A robot's 100 detections take 1,000.
 Body = TypeVar("Body", bound=BaseModel)
 # A form's files stay in memory, where they go anyway. So no verdict needs room on a disk.
 MultiPartParser.spool_max_size = 0
@@ -117,14 +118,21 @@ async def _from_form(request: Request, limits: Limits) -> Asked:
 
 
 def _parsed(body: bytes, shape: type[Body], limits: Limits) -> Body:
-    # Millions of tiny values take many times their bytes to parse. Claims within the limits have fewer.
-    if body.count(b",") > (limits.claims + 1) * MAX_CLAIM_CHARACTERS:
-        raise HTTPException(413, "The JSON has far more values than a request may have pictures and claims.")
+    if _has_more_values(body, most := limits.claims + SPARE_VALUES):
+        raise HTTPException(413, f"The JSON has over {most:,} values.")
     try:
         return shape.model_validate_json(body.removeprefix(BOM_UTF8))
     except ValidationError as error:
         status = 413 if error.errors()[0]["type"] == "too_long" else 422
         raise HTTPException(status, body_fault(error)) from None
+
+
+def _has_more_values(body: bytes, most: int) -> bool:
+    """By the commas outside strings, since a million wrong values take a gigabyte and seconds to refuse."""
+    if body.count(b",") <= most:
+        return False
+    pieces = body.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 4 * most)
+    return sum(piece.count(b",") for piece in pieces[::2]) > most
 
 
 def _from_json(given: VerifyRequest) -> Asked:

@@ -1,12 +1,11 @@
 """Submit an inspection, poll it, fetch its report, cancel it."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse
 from pydantic import Field
 
 from sightcheck.inspection.folder import GRAPH
@@ -16,13 +15,12 @@ from sightcheck.server.inspecting.order import ORDER_FORM, admit_order
 from sightcheck.server.inspecting.work import Progress, read_progress, run_inspection
 from sightcheck.server.jobs.answers import (
     FINDING,
-    INERT,
     PRIVATE,
     SUBMITTING_FAILURES,
     JobState,
     as_served,
-    cancel,
     find,
+    job_router,
 )
 from sightcheck.server.jobs.queue import stored
 from sightcheck.server.jobs.receiving import receive_form
@@ -45,7 +43,28 @@ class InspectJob(JobState):
     warning: str | None = Field(None, description="Which model answered, and how far to trust it")
 
 
-router = APIRouter(prefix=ROUTE)
+def _traces(service: Service, record: Record) -> list[Trace]:
+    return [as_served(trace, record) for trace in read_traces(service.jobs.store.work_folder(record.id))]
+
+
+def _rendered(service: Service, record: Record, whole: bool) -> str:
+    if not (traces := _traces(service, record)):
+        raise HTTPException(404, "The job has begun no question.")
+    progress = read_progress(folder := service.jobs.store.work_folder(record.id))
+    return render_report(folder, traces, progress.notices if progress else (), PAGE if whole else BODY)
+
+
+def _described(service: Service, record: Record) -> InspectJob:
+    traces = _traces(service, record)
+    return InspectJob(
+        **record.model_dump(),
+        progress=read_progress(service.jobs.store.work_folder(record.id)),
+        answers=[trace.summary() for trace in traces],
+        warning=caution(trace.model for trace in traces) if traces else None,
+    )
+
+
+router = job_router(KIND, "inspection", InspectJob, _described, _rendered, "inspection_report")
 
 
 @router.post("", operation_id="inspect", status_code=202, **documented(FAILURES, ORDER_FORM))
@@ -66,31 +85,6 @@ async def submit(request: Request, response: Response, serving: Serving) -> Insp
     return InspectJob(**record.model_dump())
 
 
-@router.get("/{id}", operation_id="poll_inspection", **FINDING)
-def poll(id: str, response: Response, serving: Serving) -> InspectJob:
-    """The job's status, and its answers so far."""
-    response.headers.update(PRIVATE)
-    return _described(serving, find(serving.jobs, KIND, id))
-
-
-@router.delete("/{id}", operation_id="cancel_inspection", **FINDING)
-def stop(id: str, serving: Serving) -> InspectJob:
-    """A queued job ends at once, and a running one after its step. Its answers are kept."""
-    return _described(serving, cancel(serving.jobs, KIND, id))
-
-
-@router.get("/{id}/page", operation_id="inspection_report", response_class=HTMLResponse, **FINDING)
-def page(id: str, serving: Serving) -> Response:
-    """The report so far, as one file that holds its pictures."""
-    return _report(serving, id, PAGE)
-
-
-@router.get("/{id}/report", include_in_schema=False)
-def body(id: str, serving: Serving) -> Response:
-    """The same, for the tab."""
-    return _report(serving, id, BODY)
-
-
 @router.get("/{id}/graph", operation_id="scene_graph", response_class=FileResponse, **FINDING)
 def graph(id: str, serving: Serving) -> Response:
     """The scene graph, in BridgeEQA's format."""
@@ -98,25 +92,3 @@ def graph(id: str, serving: Serving) -> Response:
     if not file.is_file():
         raise HTTPException(404, "The job has no scene graph.")
     return FileResponse(file, headers=PRIVATE)
-
-
-def _traces(service: Service, record: Record) -> list[Trace]:
-    return [as_served(trace, record) for trace in read_traces(service.jobs.store.work_folder(record.id))]
-
-
-def _report(service: Service, id: str, template: Path) -> Response:
-    if not (traces := _traces(service, find(service.jobs, KIND, id))):
-        raise HTTPException(404, "The job has begun no question.")
-    progress = read_progress(folder := service.jobs.store.work_folder(id))
-    page = render_report(folder, traces, progress.notices if progress else (), template)
-    return HTMLResponse(page, headers=INERT)
-
-
-def _described(service: Service, record: Record) -> InspectJob:
-    traces = _traces(service, record)
-    return InspectJob(
-        **record.model_dump(),
-        progress=read_progress(service.jobs.store.work_folder(record.id)),
-        answers=[trace.summary() for trace in traces],
-        warning=caution(trace.model for trace in traces) if traces else None,
-    )

@@ -3,23 +3,22 @@
 from functools import partial
 from typing import Any
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse
 from pydantic import Field
 
 from sightcheck.core.traces import TRACE
-from sightcheck.refine.page.rounds import BODY, render_rounds
+from sightcheck.refine.page.rounds import BODY, PAGE, render_rounds
 from sightcheck.refine.trace import Round, Status, Trace, read_trace
 from sightcheck.server.jobs.answers import (
     FINDING,
-    INERT,
     PRIVATE,
     SUBMITTING_FAILURES,
     JobState,
     as_served,
-    cancel,
     find,
+    job_router,
 )
 from sightcheck.server.jobs.store import Record
 from sightcheck.server.refining.order import ORDER_FORM, ORDER_JSON, read_order
@@ -44,64 +43,21 @@ class RefineJob(JobState):
     rounds: list[Round] = Field([], description="Each `picture` is a path at this service")
 
 
-router = APIRouter(prefix=ROUTE)
-
-
-@router.post("", operation_id="refine", status_code=202, **documented(FAILURES, ORDER_FORM, ORDER_JSON))
-async def submit(request: Request, response: Response, serving: Serving) -> RefineJob:
-    """Generate a picture, or take the given one, and repair what departs from the prompt."""
-    serving.jobs.refuse_if_full()  # before the body is read
-    work = partial(run_refinement, serving, await read_order(request, serving.limits, serving.makers))
-    record = await run_in_threadpool(serving.jobs.submit, KIND, work)
-    response.headers["Location"] = f"{ROUTE}/{record.id}"
-    return RefineJob(**record.model_dump())
-
-
-@router.get("/{id}", operation_id="poll_refinement", **FINDING)
-def poll(id: str, response: Response, serving: Serving) -> RefineJob:
-    """The job's status, and its rounds so far."""
-    response.headers.update(PRIVATE)
-    return _described(serving, find(serving.jobs, KIND, id))
-
-
-@router.delete("/{id}", operation_id="cancel_refinement", **FINDING)
-def stop(id: str, serving: Serving) -> RefineJob:
-    """A queued job ends at once, and a running one after its step. Its rounds are kept."""
-    return _described(serving, cancel(serving.jobs, KIND, id))
-
-
-@router.get("/{id}/pictures/{number}", operation_id="round_picture", response_class=FileResponse, **FINDING)
-def picture(id: str, number: int, serving: Serving) -> Response:
-    """That round's picture, at its full size. Round 0 is the first picture."""
-    rounds = _begun(serving, id).rounds
-    if not 0 <= number < len(rounds) or not (file := rounds[number].picture):
-        raise HTTPException(404, "That round has no picture.")
-    return FileResponse(serving.jobs.store.work_folder(id) / file, headers=PRIVATE)
-
-
-@router.get("/{id}/page", operation_id="rounds_page", response_class=HTMLResponse, **FINDING)
-def page(id: str, serving: Serving) -> Response:
-    """The rounds so far, as one file that holds its pictures."""
-    trace = _begun(serving, id)
-    return HTMLResponse(render_rounds(serving.jobs.store.work_folder(id), trace), headers=INERT)
-
-
-@router.get("/{id}/rounds", include_in_schema=False)
-def body(id: str, serving: Serving) -> Response:
-    """The same, for the tab."""
-    trace = _begun(serving, id)
-    return HTMLResponse(render_rounds(serving.jobs.store.work_folder(id), trace, BODY), headers=INERT)
-
-
 def _trace(service: Service, record: Record) -> Trace | None:
     folder = service.jobs.store.work_folder(record.id)
     return as_served(read_trace(folder), record) if (folder / TRACE).is_file() else None
 
 
-def _begun(service: Service, id: str) -> Trace:
-    if not (trace := _trace(service, find(service.jobs, KIND, id))):
+def _begun(service: Service, record: Record) -> Trace:
+    if not (trace := _trace(service, record)):
         raise HTTPException(404, "The job has no rounds.")
     return trace
+
+
+def _rendered(service: Service, record: Record, whole: bool) -> str:
+    return render_rounds(
+        service.jobs.store.work_folder(record.id), _begun(service, record), PAGE if whole else BODY
+    )
 
 
 def _described(service: Service, record: Record) -> RefineJob:
@@ -114,3 +70,25 @@ def _described(service: Service, record: Record) -> RefineJob:
         if trace.rounds:
             fields |= {"picture": trace.rounds[trace.best].picture, "best_round": trace.best}
     return RefineJob(**fields)
+
+
+router = job_router(KIND, "refinement", RefineJob, _described, _rendered, "rounds_page")
+
+
+@router.post("", operation_id="refine", status_code=202, **documented(FAILURES, ORDER_FORM, ORDER_JSON))
+async def submit(request: Request, response: Response, serving: Serving) -> RefineJob:
+    """Generate a picture, or take the given one, and repair what departs from the prompt."""
+    serving.jobs.refuse_if_full()  # before the body is read
+    work = partial(run_refinement, serving, await read_order(request, serving.limits, serving.makers))
+    record = await run_in_threadpool(serving.jobs.submit, KIND, work)
+    response.headers["Location"] = f"{ROUTE}/{record.id}"
+    return RefineJob(**record.model_dump())
+
+
+@router.get("/{id}/pictures/{number}", operation_id="round_picture", response_class=FileResponse, **FINDING)
+def picture(id: str, number: int, serving: Serving) -> Response:
+    """That round's picture, at its full size. Round 0 is the first picture."""
+    rounds = _begun(serving, find(serving.jobs, KIND, id)).rounds
+    if not 0 <= number < len(rounds) or not (file := rounds[number].picture):
+        raise HTTPException(404, "That round has no picture.")
+    return FileResponse(serving.jobs.store.work_folder(id) / file, headers=PRIVATE)

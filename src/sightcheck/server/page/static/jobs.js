@@ -57,7 +57,7 @@ export class JobTab {
   async draw(name, state) {
     const latest = JSON.stringify(state);
     if (this.drawn === latest) return;
-    this.part(name).innerHTML = await (await send("GET", `${this.#route}/${name}`)).text();
+    this.part(name).innerHTML = await (await send("GET", `${this.#route}/body`)).text();
     this.drawn = latest;
   }
 
