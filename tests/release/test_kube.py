@@ -48,6 +48,17 @@ def test_a_cluster_that_is_down_is_named(tmp_path, monkeypatch):
     assert failed.value.may_pass
 
 
+def test_a_write_that_a_busy_server_turns_away_is_sent_again(chat_server, tmp_path, monkeypatch):
+    busy = 429, {"message": "Too many requests"}, {"Retry-After": "0"}
+    server = chat_server(lambda request: (201, request, {}) if len(server.requests) == 5 else busy)
+    (tmp_path / "config").write_text(kubeconfig(server=server.url))
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "config"))
+    assert connect("sightcheck").request("POST", "/rayjobs", {"kind": "RayJob"}) == {"kind": "RayJob"}
+    with pytest.raises(KubernetesError, match="Too many requests") as failed:
+        connect("sightcheck").request("POST", "/rayjobs", {"kind": "RayJob"})
+    assert failed.value.may_pass
+
+
 def test_the_account_works_in_its_namespace_and_is_told_what_it_may_not_do(control_plane, monkeypatch):
     monkeypatch.setenv("KUBECONFIG", str(control_plane.account))
     cluster = connect(control_plane.namespace)

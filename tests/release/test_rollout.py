@@ -137,14 +137,21 @@ def deploy(monkeypatch, capsys):
     return call
 
 
-def test_a_workspaces_own_version_numbers_are_not_deployed(deploy, monkeypatch, tmp_path):
+@pytest.mark.parametrize("store", ["", "sqlite:///{}/other.db", "file://{}", "{}"])
+def test_a_local_stores_version_numbers_are_not_deployed(store, deploy, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store.format(tmp_path))
     status, _, said = deploy()
     assert status == 2 and "Set MLFLOW_TRACKING_URI" in said
 
 
-def test_deploy_follows_promotions_and_a_rollback(kubelet, registry, tiny_verifiers, deploy):
+@pytest.fixture
+def clusters_store(registry, monkeypatch):
+    """The test's own store stands for the cluster's server."""
+    monkeypatch.setattr("sightcheck.release.rollout.store_name", lambda: "http://mlflow:5000")
+
+
+def test_deploy_follows_promotions_and_a_rollback(kubelet, clusters_store, tiny_verifiers, deploy):
     def crown(folder):
         promote(Params(), register(folder).number, force=True)
 
@@ -236,7 +243,9 @@ def test_of_two_deploys_at_once_the_later_one_stands(cluster, kubelet, until):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_deploy_is_undone(number, cluster, kubelet, registry, deploy, monkeypatch, until):
+def test_an_interrupted_deploy_is_undone(
+    number, cluster, kubelet, clusters_store, deploy, monkeypatch, until
+):
     def interrupt():
         until(lambda: 3 in kubelet.versions())
         signal.pthread_kill(threading.main_thread().ident, number)

@@ -24,6 +24,12 @@ ADVICE = {
 }
 
 
+class _Retry(urllib3.Retry):
+    def is_retry(self, method: str, status_code: int, has_retry_after: bool = False) -> bool:
+        """A busy API server gives 429 before it does anything, so a write is sent again too."""
+        return status_code == 429 or super().is_retry(method, status_code, has_retry_after)
+
+
 class KubernetesError(SightcheckError):
     """`status` is the HTTP status, or 0 when no answer came."""
 
@@ -85,7 +91,7 @@ class Cluster:
         except ApiException as error:
             try:
                 cause = json.loads(error.body or "")["message"]
-            except (ValueError, KeyError):  # a proxy's page, or a TLS failure
+            except (ValueError, KeyError, TypeError):  # a proxy's page, or a TLS failure
                 cause = error.reason
             status = error.status or 0
             raise KubernetesError(f"{where}: {cause}.{ADVICE.get(status, '')}", status) from None
@@ -98,6 +104,7 @@ def connect(namespace: str) -> Cluster:
     logging.getLogger("urllib3").setLevel(logging.ERROR)
     settings = Configuration()
     settings.host = ""  # the client's default is localhost, which is nobody's cluster
+    settings.retries = _Retry(total=10, connect=3, read=3, other=3, raise_on_status=False)  # 10 as kubectl
     named = os.environ.get("KUBECONFIG") or str(Path.home() / ".kube/config")
     has_file = any(Path(file).expanduser().is_file() for file in named.split(os.pathsep))
     in_pod = "KUBERNETES_SERVICE_HOST" in os.environ and not os.environ.get("KUBECONFIG")

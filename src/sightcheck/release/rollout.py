@@ -3,10 +3,11 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.progress import say
-from sightcheck.core.tracking import store_is_embedded
+from sightcheck.core.tracking import store_name
 from sightcheck.release import deployment
 from sightcheck.release.deployment import Deployment, repin, version_on
 from sightcheck.release.kube import Cluster, KubernetesError, Object
@@ -28,10 +29,10 @@ class Superseded(SightcheckError):
 
 
 def require_shared_store() -> None:
-    if store_is_embedded():
+    if urlsplit(store_name()).scheme.partition("+")[0] in ("", "file", "sqlite"):
         raise InputError(
-            "Pods fetch a version from the cluster's MLflow, where this folder's version numbers name other "
-            "models. Set MLFLOW_TRACKING_URI to the cluster's MLflow."
+            f"{store_name()} is a file here. Pods fetch a version from the cluster's MLflow, where its "
+            "numbers name other models. Set MLFLOW_TRACKING_URI to the cluster's MLflow."
         )
 
 
