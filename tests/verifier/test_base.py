@@ -63,3 +63,7 @@ def test_a_question_that_was_asked_before_does_not_run_the_model(backbone, cache
         fresh, again = BaseJudge(backbone, cache).answer([new, old])
     assert len(passes) == 1
     assert again == first[0] != fresh
+
+    for kept in cache.glob("*/*.txt"):
+        kept.write_bytes(b"\0")
+    assert BaseJudge(backbone, cache).answer([old]) == first

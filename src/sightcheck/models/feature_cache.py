@@ -1,29 +1,22 @@
 """Encode a picture once: features of a frozen vision tower, kept in memory and on disk."""
 
-import hashlib
-import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from cachetools import LRUCache
-from safetensors import SafetensorError
-from safetensors.torch import load, save_file
+from safetensors.torch import load, save
 from torch import Tensor
 
-from sightcheck.core.files import atomic_file
 from sightcheck.core.pictures import Picture, picture_key
 from sightcheck.core.progress import track
+from sightcheck.models.disk_cache import DiskCache
 
 MEMORY_BYTES = 1 << 30
+SUFFIX = ".safetensors"
 
 
 class FeatureCache:
-    """`recipe` must name all that the features depend on besides the picture, the weights included.
-
-    With `disk_bytes`, `folder` is a convenience: the longest unused files of any recipe make room in it,
-    and where it cannot be written, features stay in memory.
-    """
+    """`recipe` must name all that the features depend on besides the picture, the weights included."""
 
     def __init__(
         self,
@@ -34,10 +27,9 @@ class FeatureCache:
         memory_bytes: int = MEMORY_BYTES,
         disk_bytes: int | None = None,
     ) -> None:
-        self._disk_bytes, self._disk_room = disk_bytes, 0
         self._encode = encode
         self._batch_size = batch_size
-        self._folder = folder and folder / hashlib.sha256(recipe.encode()).hexdigest()[:16]
+        self._disk = DiskCache(folder, recipe, disk_bytes)
         self._memory: LRUCache[str, Tensor] = LRUCache(memory_bytes, getsizeof=lambda kept: kept.nbytes)
         self._keys: LRUCache[tuple[Path, int, int], str] = LRUCache(1 << 18)
 
@@ -70,23 +62,14 @@ class FeatureCache:
                 found[key] = self._keep(key, features.detach().to("cpu", copy=True).contiguous())
         return [found[key] for key in keys]
 
-    def _file(self, key: str) -> Path | None:
-        return self._folder and self._folder / f"{key}.safetensors"
-
     def _has(self, key: str) -> bool:
-        file = self._file(key)
-        return key in self._memory or (file is not None and file.exists())
+        return key in self._memory or self._disk.has(key + SUFFIX)
 
     def _recall(self, key: str) -> Tensor | None:
-        if key in self._memory or not (file := self._file(key)):
-            return self._memory.get(key)
-        try:
-            features = load(file.read_bytes())["features"]
-        except (OSError, SafetensorError):
-            return None
-        with suppress(OSError):
-            os.utime(file)  # marks it as used
-        return self._remember(key, features)
+        if key in self._memory:
+            return self._memory[key]
+        features = self._disk.read(key + SUFFIX, lambda content: load(content)["features"])
+        return None if features is None else self._remember(key, features)
 
     def _remember(self, key: str, features: Tensor) -> Tensor:
         if features.nbytes <= self._memory.maxsize:
@@ -94,21 +77,5 @@ class FeatureCache:
         return features
 
     def _keep(self, key: str, features: Tensor) -> Tensor:
-        if file := self._file(key):
-            with suppress(*((OSError, SafetensorError) if self._disk_bytes else ())):
-                with atomic_file(file) as draft:
-                    save_file({"features": features}, draft)
-                self._disk_room -= file.stat().st_size
-                if self._disk_bytes and self._disk_room < 0:
-                    self._disk_room = _trim(file.parents[1], self._disk_bytes)
+        self._disk.write(key + SUFFIX, save({"features": features}))
         return self._remember(key, features)
-
-
-def _trim(folder: Path, most_bytes: int) -> int:
-    """Free a tenth of the room, so that the folder is seldom listed, and say how many bytes that is."""
-    files = {file: file.stat() for file in folder.glob("*/*.safetensors")}
-    spare, total = most_bytes // 10, 0
-    for file in sorted(files, key=lambda file: files[file].st_mtime_ns, reverse=True):
-        if (total := total + files[file].st_size) > most_bytes - spare:
-            file.unlink(missing_ok=True)
-    return spare

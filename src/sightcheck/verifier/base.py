@@ -7,11 +7,11 @@ from pathlib import Path
 
 import torch
 
-from sightcheck.core.files import read_json, write_json
 from sightcheck.core.samples import Question
 from sightcheck.models.backbone import Backbone
 from sightcheck.models.chat import Chat
 from sightcheck.models.decoder import Decoder
+from sightcheck.models.disk_cache import DiskCache
 from sightcheck.models.families.known import family_of
 from sightcheck.models.token_tree import TokenTree
 from sightcheck.verifier.batches import answer_in_batches
@@ -29,7 +29,7 @@ class BaseJudge:
         family = family_of(backbone)
         self._chat = Chat(family, PICTURE_SIZE, cache)
         self._decoder = Decoder(family)
-        self._folder = cache and cache / "base-log-odds-1" / backbone.fingerprint
+        self._kept = DiskCache(cache, f"base log-odds 1 {backbone.fingerprint} {PICTURE_SIZE} {QUESTION}")
         yes, no = (self._decoder.output_weights[self._chat.reply_tokens(word)[0]] for word in ("Yes", "No"))
         self._yes_over_no = yes.float() - no.float()
 
@@ -39,19 +39,20 @@ class BaseJudge:
         return answer_in_batches(self._answer, questions, features, BATCH_SIZE, "Asking the base model")
 
     def _answer(self, questions: list[Question]) -> list[Answer]:
-        files = [self._file(question) for question in questions]
-        known = {i: read_json(file) for i, file in enumerate(files) if file and file.exists()}
+        names = [self._name(question) for question in questions]
+        known = {
+            i: kept for i, name in enumerate(names) if (kept := self._kept.read(name, float)) is not None
+        }
         if new := [index for index in range(len(questions)) if index not in known]:
             for index, log_odds in zip(new, self._log_odds([questions[i] for i in new]), strict=True):
                 known[index] = log_odds
-                if file := files[index]:
-                    write_json(file, log_odds)
+                self._kept.write(names[index], repr(log_odds).encode())
         return [Answer(known[index] > 0, log_odds=known[index]) for index in range(len(questions))]
 
-    def _file(self, question: Question) -> Path | None:
+    def _name(self, question: Question) -> str:
         pictures = [self._chat.features.key(picture) for picture in question.pictures]
-        asked = json.dumps([PICTURE_SIZE, QUESTION, pictures, question.claim])
-        return self._folder and self._folder / f"{hashlib.sha256(asked.encode()).hexdigest()[:32]}.json"
+        asked = json.dumps([pictures, question.claim])
+        return f"{hashlib.sha256(asked.encode()).hexdigest()[:32]}.txt"
 
     @torch.no_grad()
     def _log_odds(self, questions: list[Question]) -> list[float]:
