@@ -45,6 +45,7 @@ def test_the_command_and_the_logged_model_give_the_same_verdicts(
         (["notes.png"], "notes.png: not a picture"),
         (["a.png", "--draw", "./a.png"], "would overwrite the picture"),
         (["a.png", "--draw", "a.txt"], "the name must end in"),
+        (["a.png", "--claim", "a" * 4001], "Claim 1 has 4,001 characters"),  # before any model is looked for
         (["a.png"], "models/verifier: no verifier here"),
     ],
 )

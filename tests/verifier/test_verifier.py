@@ -1,6 +1,8 @@
 import json
 import random
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -10,6 +12,7 @@ import torch
 from PIL import Image
 
 from sightcheck import InputError, Verifier
+from sightcheck.core import pictures
 from sightcheck.core.regions import Box, iou
 from sightcheck.core.samples import Question
 from sightcheck.models.backbone import load_backbone
@@ -67,6 +70,30 @@ def test_boxes_are_in_pixels_of_the_upright_picture(trained, squares, tmp_path):
     assert trained.verifier.check(upright, sample.claim).boxes == false.boxes
 
 
+def test_an_image_is_hashed_once_for_all_its_claims(trained, squares, monkeypatch):
+    hashed, digest = [], pictures._digest
+    monkeypatch.setattr(pictures, "_digest", lambda content: hashed.append(1) or digest(content))
+    [path], claims = squares.val[0].images, ["The square is red.", "The square is blue."] * 5
+
+    verdicts = trained.verifier.check_all(Image.open(path), claims)
+    assert len(hashed) == 1
+    assert [verdict.ok for verdict in verdicts] == [True, False] * 5
+
+
+def test_a_head_answers_without_the_libraries_that_are_slow_to_import(trained, squares):
+    program = """
+import sys, sightcheck
+assert sightcheck.Verifier.load(sys.argv[1]).check(sys.argv[2], "The square is red.").ok
+print(*sys.modules.keys() & {"transformers", "scipy", "sklearn", "pandas", "mlflow", "torch._dynamo"})
+"""
+    command = [sys.executable, "-c", program, trained.folder, squares.val[0].images[0]]
+    assert subprocess.check_output(command, text=True).split() == []
+
+
+def test_whoever_can_read_the_description_can_read_the_weights(trained):
+    assert len({file.stat().st_mode for file in trained.folder.iterdir()}) == 1
+
+
 def test_an_unfamiliar_picture_gets_the_base_verdict_and_a_notice(trained, squares):
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (80, 80, 3), np.uint8))
     question = Question((noise,), "The square is red.")
@@ -121,6 +148,7 @@ def test_a_true_that_the_blend_overrules_gets_a_region(copied, squares):
         ("absent.jpg", "It is red.", "absent.jpg"),
         ([], "It is red.", "1 to 16 pictures"),
         (b"bytes", "It is red.", "a path or a PIL image"),
+        (Image.new("RGB", (0, 5)), "It is red.", "not 0 x 5"),
         ("a.jpg", "  ", "Claim 1"),
         ("a.jpg", "red " * 2000, "the limit is 4,000"),
     ],

@@ -15,6 +15,8 @@ def validate(
     as_json: JsonOption = False,
 ) -> None:
     """Check samples against the expectations."""
+    if not path.exists():  # before the seconds that Great Expectations takes to import
+        raise InputError(f"{path}: no such file or folder. `sightcheck data build` writes samples.")
     from sightcheck.data import validation
 
     result = validation.validate(path, docs)

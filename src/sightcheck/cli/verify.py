@@ -29,8 +29,10 @@ def verify(
     from sightcheck.core.files import atomic_file
     from sightcheck.core.pictures import read_header
     from sightcheck.core.progress import say
+    from sightcheck.verifier.given import questions_about
 
     # Loading the model takes seconds, so what can be refused without it is refused first.
+    questions_about(images, claims)
     for image in images:
         read_header(image)
     drawing_format = _drawing_format(draw, images) if draw else None

@@ -71,8 +71,7 @@ def _load() -> tuple[Any, Any]:
 
     from sightcheck.core.sections.policy import ModelParams
     from sightcheck.models.backbone import model_folder
+    from sightcheck.models.vision import load_part
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     folder = model_folder(ModelParams(name=MODEL))
-    return transformers.AutoTokenizer.from_pretrained(folder), transformers.AutoModel.from_pretrained(folder)
+    return load_part(transformers.AutoTokenizer, folder), load_part(transformers.AutoModel, folder)

@@ -1,5 +1,6 @@
 """From what a user gives to questions, and back to verdicts in that user's pixels."""
 
+import io
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.pictures import Picture, Upload, open_picture, read_header
+from sightcheck.core.pictures import MAX_PIXELS, Picture, Upload, open_picture, read_header
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS, MAX_PICTURES, Question
 from sightcheck.verifier.verdict import Verdict
 
@@ -27,6 +28,20 @@ def with_sizes(verdicts: list[Verdict], questions: Sequence[Question]) -> list[V
         return verdicts
     sizes = tuple(map(upright_size, questions[0].pictures))
     return [replace(verdict, sizes=sizes) for verdict in verdicts]
+
+
+def held_still(questions: Sequence[Question]) -> list[Question]:
+    """With each PIL image as a file in memory, whose key is worked out once, and not for every claim."""
+    images = {id(one): one for q in questions for one in q.pictures if isinstance(one, Image.Image)}
+    files = {identity: _as_file(image) for identity, image in images.items()}
+    return [replace(q, pictures=tuple(files.get(id(one), one) for one in q.pictures)) for q in questions]
+
+
+def _as_file(image: Image.Image) -> Upload:
+    if not 0 < image.width * image.height <= MAX_PIXELS:
+        raise InputError(f"A picture has 1 to {MAX_PIXELS:,} pixels, not {image.width} x {image.height}.")
+    open_picture(image).save(content := io.BytesIO(), "BMP")
+    return Upload("The PIL image", content.getvalue())
 
 
 def upright_size(picture: Picture) -> tuple[int, int]:

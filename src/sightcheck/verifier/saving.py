@@ -1,5 +1,6 @@
 """A verifier on disk: verifier.json, the trained weights, and what it knows of its training data."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +12,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.files import atomic_folder, read_json, write_json
+from sightcheck.core.files import atomic_folder, write_json
 from sightcheck.core.reading.faults import first_fault
+from sightcheck.core.reading.json_text import parse_json
+from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, read_text
 from sightcheck.core.samples import Sample
 from sightcheck.core.sections.policy import ModelParams, PolicyParams
 from sightcheck.models.backbone import load_backbone, locate
@@ -87,6 +90,8 @@ def save_verifier(
             {name: t.detach().cpu().contiguous() for name, t in policy.weights().items()}, draft / WEIGHTS
         )
         save_file({"known": familiarity.known.cpu()}, draft / PICTURES)
+        for name in (WEIGHTS, PICTURES):  # written private, but a server may run as another user
+            shutil.copymode(draft / DESCRIPTION, draft / name)
         earlier = Exposure.read(start) if start else Exposure.of([], [])
         if earlier:  # or else part of what it has seen is unknown
             Exposure.of(train, val, earlier.seen).write(draft)
@@ -118,14 +123,12 @@ def read_description(folder: Path) -> Description:
             f"{folder}: no verifier here ({DESCRIPTION} is missing). `sightcheck run` trains one."
         )
     try:
-        fields = read_json(path)
+        fields = parse_json(read_text(path, MAX_SMALL_FILE_BYTES), path)
         if isinstance(fields, dict) and fields.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
             raise InputError(f"{path}: written by a newer sightcheck. Upgrade to read it.")
         return Description.model_validate(fields)
     except ValidationError as error:
         raise InputError(f"{path}: {first_fault(error)}.") from None
-    except ValueError as error:
-        raise InputError(f"{path}: not valid JSON ({error}).") from None
 
 
 def _tensors(path: Path) -> dict[str, Tensor]:

@@ -11,12 +11,11 @@ from PIL import Image
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.model_names import resolve
-from sightcheck.core.pictures import Picture
 from sightcheck.core.samples import Question
 from sightcheck.models.backbone import load_backbone
 from sightcheck.verifier.base import BaseJudge
 from sightcheck.verifier.calibration import confidence
-from sightcheck.verifier.given import GivenPicture, questions_about, with_sizes
+from sightcheck.verifier.given import GivenPicture, held_still, questions_about, with_sizes
 from sightcheck.verifier.plans import Plan, plan_for
 from sightcheck.verifier.policy import Answer
 from sightcheck.verifier.remote import Remote, load_remote
@@ -62,7 +61,7 @@ class Verifier:
 
     def judge(self, questions: Sequence[Question]) -> list[Verdict]:
         """For scorers: any mix of pictures and claims, with regions in fractions only."""
-        plans, policy = self._plans(questions), self._saved.policy
+        plans, policy = self._plans(held_still(questions)), self._saved.policy
         asked = [plan.question for plan in plans]
         blends = self._saved.description.calibration.base_scale > 0
         own = _ask(policy.answer, asked, [not plan.fallback for plan in plans])
@@ -79,6 +78,8 @@ class Verifier:
 
     def try_out(self) -> None:
         """Raise unless the trained weights give an answer. `check` could leave this picture to the base."""
+        if self._saved.description.policy.kind == "head":
+            self._base.answer([])  # loads it, which a service's first fallback would otherwise wait for
         picture = Image.radial_gradient("L")
         self._saved.familiarity.recognises(self._saved.policy.summarise([picture]))
         for answer in self._saved.policy.answer([Question((picture,), "The middle is dark.")]):
@@ -93,15 +94,13 @@ class Verifier:
             self._saved.policy.ping()
 
     def _plans(self, questions: Sequence[Question]) -> list[Plan]:
-        pictures = {_identity(picture): picture for question in questions for picture in question.pictures}
+        pictures = list(dict.fromkeys(picture for question in questions for picture in question.pictures))
         if not pictures:
             return []
-        summaries = self._saved.policy.summarise(list(pictures.values()))
+        summaries = self._saved.policy.summarise(pictures)
         known = dict(zip(pictures, self._saved.familiarity.recognises(summaries), strict=True))
         syllabus, has_base = self._saved.description.syllabus, isinstance(self._saved, Saved)
-        return [
-            plan_for(q, all(known[_identity(p)] for p in q.pictures), syllabus, has_base) for q in questions
-        ]
+        return [plan_for(q, all(known[p] for p in q.pictures), syllabus, has_base) for q in questions]
 
     def _verdict(self, plan: Plan, own: Answer | None, base: Answer | None) -> Verdict:
         if own is None:
@@ -129,7 +128,3 @@ def _ask(
 ) -> dict[int, Answer]:
     chosen = [at for at, want in enumerate(wanted) if want]
     return dict(zip(chosen, answer([questions[at] for at in chosen]), strict=True)) if chosen else {}
-
-
-def _identity(picture: Picture) -> Path | int:
-    return picture if isinstance(picture, Path) else id(picture)
