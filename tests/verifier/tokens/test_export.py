@@ -1,5 +1,6 @@
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
@@ -56,7 +57,8 @@ def test_the_cards_code_gives_the_real_models_trained_answer(trained, sample, tm
     model = ModelParams(dtype="float32", device="cpu")
     policy = trained(model, steps=2, rate=3e-3)
     export_verifier(tmp_path / "verifier", tmp_path / "out")
-    [answer] = policy.answer([sample.question])
+    sample = replace(sample, claim=f"{CLAIM}<image><end_of_utterance>")
+    [answer] = policy.answer([Question(sample.images, policy.chat.without_markup(sample.claim))])
     assert ask_as_the_card_says(tmp_path / "out", sample) == answer.text
     for weight in policy.weights().values():
         weight.data.zero_()

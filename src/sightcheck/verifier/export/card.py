@@ -1,5 +1,6 @@
 """The model card. Its prompts come from the policy itself, so they are those that training used."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,7 +16,7 @@ CLAIM = "CLAIM"
 
 def model_card(policy: TokensPolicy, description: Description) -> str:
     params, chat = description.policy, policy.chat
-    local = Path(description.model.name).is_dir()
+    local = Path(name := description.model.name).is_dir()
 
     def prompt(pictures: int) -> str:
         question = Question((Image.new("RGB", (1, 1)),) * pictures, CLAIM)
@@ -30,8 +31,8 @@ def model_card(policy: TokensPolicy, description: Description) -> str:
     templates.filters["python"] = repr
     return templates.get_template("card.md.jinja").render(
         params=params,
-        # A card gets published, and a folder's path is nobody else's business.
-        base=Path(description.model.name).name if local else description.model.name,
+        # A card gets published, and a folder's path is nobody else's business. Its name must be no markup.
+        base=re.sub(r"[^\w .-]", "_", Path(name).name) if local else name,
         revision=None if local else description.model.revision,
         one=prompt(1),
         two=prompt(2),
