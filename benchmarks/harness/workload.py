@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.sides import BENCHMARKS
 
+COCO = Path(os.environ.get("SIGHTCHECK_TEST_DATA") or BENCHMARKS.parent.parent / "shared" / "data", "coco")
 PICTURE_SIZE = 512
 LORA_RANK = 16
 CLAIMS = [
@@ -28,8 +29,7 @@ def positive(text: str) -> int:
 
 
 def add_shared_options(parser: argparse.ArgumentParser) -> None:
-    data = Path(os.environ.get("SIGHTCHECK_TEST_DATA") or BENCHMARKS.parent.parent / "shared" / "data")
-    parser.add_argument("--photos", type=Path, default=data / "coco" / "images", help="a folder of JPEGs")
+    parser.add_argument("--photos", type=Path, default=COCO / "images", help="a folder of JPEGs")
     parser.add_argument("--no-peer", action="store_true", help="measure sightcheck alone, with no ratio")
 
 
