@@ -8,7 +8,7 @@ import typer
 from sightcheck.cli import inspect_options as options
 from sightcheck.cli import verifier_options as guarding
 from sightcheck.cli.benchmark_options import BaseUrlOption, ConcurrencyOption
-from sightcheck.cli.output import JsonOption, inert, show
+from sightcheck.cli.output import JsonOption, show
 from sightcheck.core.errors import InputError, SightcheckError
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ def _show(traces: list["Trace"], notices: list[str], report: Path, as_json: bool
         lines += [f"{trace.id or number}. {trace.setup.question}"] * as_list + told(trace) + [""]
     answers = [{"id": trace.id} | trace.summary() for trace in traces]
     fields = {"answers": answers, "model": traces[0].model} if as_list else traces[0].summary()
-    text = inert("\n".join([*lines, warning, f"Report: {report}"]))
+    text = "\n".join([*lines, warning, f"Report: {report}"])
     show(
         text,
         fields | {"photo_notices": notices, "warning": warning, "report": str(report.resolve())},

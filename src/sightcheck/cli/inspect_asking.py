@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from sightcheck.cli.inspect_questions import Asked
-from sightcheck.cli.output import inert
 from sightcheck.core.errors import SampleError
 from sightcheck.core.progress import say
 from sightcheck.core.threads import as_finished
@@ -41,7 +40,7 @@ def ask_all(inspector: Inspector, questions: Sequence[Asked], earlier: Sequence[
             continue
         traces[key := (outcome.id, outcome.setup.question)] = outcome
         if len(distinct) > 1 and key not in answered:
-            say(inert(f"Done, {done} of {len(distinct)}: {outcome.setup.question}"))
+            say(f"Done, {done} of {len(distinct)}: {outcome.setup.question}")
     if errors:
         raise SampleError(f"{len(errors):,} of {len(distinct):,} questions failed. {errors[0]}")
     return [traces[key] for key in keys]
@@ -62,4 +61,4 @@ def told(trace: Trace) -> list[str]:
 
 
 def _tell_turn(turn: Turn) -> None:
-    say(inert(f"Turn {turn.number}: {turn.action or 'no legal action'} {', '.join(turn.photos)}".strip()))
+    say(f"Turn {turn.number}: {turn.action or 'no legal action'} {', '.join(turn.photos)}".strip())

@@ -8,7 +8,7 @@ import typer
 
 from sightcheck.cli import navigate_options as options
 from sightcheck.cli import verifier_options as guarding
-from sightcheck.cli.output import JsonOption, inert, show
+from sightcheck.cli.output import JsonOption, show
 from sightcheck.core.errors import InputError, SightcheckError
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def navigate(
     plans = open_planner(planner, planner_url)
     guard = open_optional_guard(verifier, verifier_url)
 
-    say(inert(f"Preparing {scene or 'a generated house'}."))
+    say(f"Preparing {scene or 'a generated house'}.")
     try:
         navigation = run.navigate(
             goal,
@@ -84,7 +84,7 @@ def navigate(
             seed=seed,
             max_steps=max_steps,
             navdp_url=navdp_url,
-            on_turn=lambda turn: say(inert(_progress(turn))),
+            on_turn=lambda turn: say(_progress(turn)),
         )
     except (KeyboardInterrupt, SightcheckError) as error:
         if (out / PAGE).exists() and not isinstance(error, InputError):
@@ -135,4 +135,4 @@ def _show(navigation: "Navigation", out: Path, as_json: bool) -> None:
         "models": trace.models,
         "notices": trace.notices,
     }
-    show(inert("\n".join(lines)), fields | counts | files, as_json)
+    show("\n".join(lines), fields | counts | files, as_json)
