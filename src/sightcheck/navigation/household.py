@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 ROOMS = {
     "bedroom": {"bed", "wardrobe", "dresser", "nightstand", "pillow"},
@@ -11,6 +12,33 @@ ROOMS = {
 }
 # A detector is asked for these as well, so that a sofa need not be called the bed that is sought.
 COMMON = ("bed", "sofa", "chair", "table", "toilet", "sink", "television", "plant", "fridge")
+
+
+class Size(NamedTuple):
+    """In metres. The bounds are loose: they are to hold for nearly every piece of the kind."""
+
+    tallest: float
+    shortest: float  # of its longer side on the floor
+    longest: float
+    widest: float  # of its shorter side
+
+
+SIZES = {
+    "bathtub": Size(1.1, 1.2, 2.2, 2.0),
+    "bed": Size(2.4, 1.3, 2.6, 2.4),
+    "bookshelf": Size(2.8, 0.3, 5.0, 0.6),
+    "chair": Size(1.5, 0.3, 1.2, 1.2),
+    "fridge": Size(2.2, 0.4, 1.3, 1.0),
+    "lamp": Size(2.3, 0.0, 1.0, 1.0),
+    "plant": Size(3.0, 0.0, 1.5, 1.5),
+    "sink": Size(1.4, 0.3, 2.0, 0.75),
+    "sofa": Size(1.2, 1.2, 5.0, 3.5),
+    "stove": Size(1.4, 0.3, 1.3, 0.9),
+    "table": Size(1.2, 0.3, 4.0, 2.0),
+    "television": Size(1.9, 0.3, 2.2, 0.65),  # with its stand
+    "toilet": Size(1.2, 0.3, 0.9, 0.7),
+    "wardrobe": Size(2.8, 0.5, 5.0, 0.8),
+}
 
 _SYNONYMS = {
     "couch": "sofa",
@@ -47,6 +75,17 @@ def same_thing(a: str, b: str) -> bool:
 def rooms_of(name: str) -> frozenset[str]:
     """Empty for what may stand anywhere."""
     return frozenset(room for room, things in ROOMS.items() if any(same_thing(name, t) for t in things))
+
+
+def size_of(name: str) -> Size | None:
+    """Only of the plain noun, since a dog bed or a toy chair has a size of its own."""
+    return SIZES.get(" ".join(_words(name)))
+
+
+def out_of_place(name: str, company: set[str]) -> bool:
+    """Other rooms may share an open plan, but a bathroom is shut off. One label alone may be wrong."""
+    rooms, fit = rooms_of(name), room_fit("bathroom", list(company))
+    return fit <= -2 if rooms == {"bathroom"} else bool(rooms) and "bathroom" not in rooms and fit >= 2
 
 
 def room_fit(room: str | None, labels: list[str]) -> int:

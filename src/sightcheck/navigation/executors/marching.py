@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from sightcheck.navigation.executors.protocol import Outcome
 from sightcheck.navigation.executors.route import Route, speeds
 from sightcheck.navigation.executors.steering import turns_to_make
@@ -15,9 +13,7 @@ from sightcheck.navigation.senses import Action, Command, Observation, Point, Po
 
 MOST_BUMPS = 12
 MOST_RETURNS = 6  # steps that end where the walk has already been
-LOOK_AHEAD = 15  # cells of the route that must have been seen for a step to need no frame
 SAME_FLIGHT = 4.0  # metres
-LONGEST_BLIND = 1.5  # metres
 
 
 class MarchingExecutor:
@@ -26,7 +22,6 @@ class MarchingExecutor:
         self.route: Route | None = None
         self._failed: list[Pose] = []  # steps that hit something, kept from goal to goal
         self._stepped_from: Pose | None = None
-        self._looked_from: Pose | None = None
 
     def start(self, goal: Point, within: float = 0.25) -> None:
         self._goal, self._within = goal, max(within, 0.6 * self.map.robot.step)
@@ -38,8 +33,6 @@ class MarchingExecutor:
 
     def step(self, observation: Observation) -> Command | Outcome:
         pose, robot = observation.pose, self.map.robot
-        if observation.depth is not None:
-            self._looked_from = pose
         self._review_last_step(observation)
         if not self.map.holds(self._goal):
             return Outcome.UNREACHABLE
@@ -64,12 +57,9 @@ class MarchingExecutor:
             action = Action.LEFT if self._turns > 0 else Action.RIGHT
             self._turns -= 1 if self._turns > 0 else -1
             self._turns_here += 1
-            return Command(action, depth=not self._turns and self._needs_a_frame())
-        if observation.depth is None and self._looked_from != pose and self._steps_into_the_unseen():
-            self._looked_from = pose
-            return Command(None, depth=True)
+            return Command(action, depth=True)
         self._stepped_from, self._turns_here = pose, 0
-        return Command(Action.FORWARD, depth=self._needs_a_frame())
+        return Command(Action.FORWARD, depth=True)
 
     def steer(self, observation: Observation, route: Route) -> int | Command | None:
         """The turns to make before the next step, or what to sense first. None if no step is open."""
@@ -148,20 +138,3 @@ class MarchingExecutor:
             if walks and (found := nearest_beside(floor, walks.costs, place_of(point)[None], reach, 3.0)):
                 return floor.point(found[0])
         return None
-
-    def _ahead(self, cells: int) -> tuple[np.ndarray, np.ndarray]:
-        assert self.route is not None
-        return self.map.building.floor.index(self.route.way[:cells])
-
-    def _steps_into_the_unseen(self) -> bool:
-        return not self.map.building.floor.seen[self._ahead(LOOK_AHEAD // 2)].all()
-
-    def _needs_a_frame(self) -> bool:
-        floor, ahead = self.map.building.floor, self._ahead(LOOK_AHEAD)
-        if floor.trodden[ahead].all():
-            return False
-        if self._looked_from is None or self.map.on_stairs or not floor.seen[ahead].all():
-            return True
-        blind = math.dist(self._looked_from.position, self.map.pose.position)
-        unsure = np.isnan(floor.ground[ahead][LOOK_AHEAD // 2 :]).any()
-        return blind > (LONGEST_BLIND / 4 if unsure else LONGEST_BLIND)

@@ -6,6 +6,7 @@ from typing import Any
 from sightcheck.navigation.harness.bearings import degrees_left
 from sightcheck.navigation.harness.entities import Entity
 from sightcheck.navigation.harness.graph import Place
+from sightcheck.navigation.harness.plausibility import misfit, note_company, stands_in
 from sightcheck.navigation.harness.state import State
 from sightcheck.navigation.harness.stop_gate import REACH
 from sightcheck.navigation.household import room_fit, rooms_of
@@ -20,6 +21,7 @@ def situation_of(state: State) -> Situation:
     state.frontiers.refresh()
     progress, heading = state.progress, state.pose.heading
     rooms = {entity: state.room_of(entity) for entity in state.entities.values()}
+    note_company(rooms)
     relevance = {entity: _relevance(state, entity, rooms) for entity in rooms}
     places = _recalled(state, relevance)
     sixths = (heading + n * math.tau / 6 for n in range(6))
@@ -56,6 +58,11 @@ def _sought(state: State) -> list[str]:
     return [name for name in (state.query, *(subgoal.landmark for subgoal in ahead)) if name]
 
 
+def _gated(state: State) -> str | None:
+    """The name that the stop gate would test."""
+    return state.progress.active.landmark if state.layers.stop_gate and not state.progress.left else None
+
+
 def _relevance(state: State, entity: Entity, rooms: dict[Entity, int | None]) -> float:
     """An object of another label counts for a little, since the label may be wrong."""
     sought = _sought(state)
@@ -63,6 +70,8 @@ def _relevance(state: State, entity: Entity, rooms: dict[Entity, int | None]) ->
         return 0.0
     if any(map(entity.viewpoints, sought)):
         return 1.0 if entity.viewpoints(sought[0]) else 0.7
+    if (name := _gated(state)) and stands_in(entity, name):
+        return 0.8
     if not (sought and entity.doubtful):
         return 0.1
     others = [e.label for e, room in rooms.items() if room and room == rooms[entity] and e is not entity]
@@ -80,7 +89,7 @@ def _recalled(state: State, relevance: dict[Entity, float]) -> list[Place]:
 def _objects(
     state: State, places: list[Place], rooms: dict[Entity, int | None], relevance: dict[Entity, float]
 ) -> list[Target]:
-    sought = _sought(state)
+    sought, gated = _sought(state), _gated(state)
 
     def urgency(entity: Entity) -> tuple[float, float]:
         # An instruction's landmarks are sought room by room.
@@ -105,6 +114,8 @@ def _objects(
                 confidence=round(entity.confidence(name), 2),
                 sides=entity.sides(name),
                 rival=entity.rival(name),
+                misfit=bool(gated and misfit(entity, name)),
+                stand_in=bool(gated and stands_in(entity, gated)),
                 doubtful=entity.doubtful,
                 here=entity.floor == state.map.floor and rooms[entity] == state.room,
             )

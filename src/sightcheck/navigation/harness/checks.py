@@ -6,13 +6,12 @@ from sightcheck.navigation.harness.entities import Entity
 from sightcheck.navigation.harness.goals import Spot
 from sightcheck.navigation.harness.graph import Place
 from sightcheck.navigation.harness.state import State
-from sightcheck.navigation.planners.protocol import Check, Proposal, Ruling, Tool
+from sightcheck.navigation.planners.protocol import LOST, Check, Proposal, Ruling, Tool
 
 FRESH_STEPS = 60  # of the view that a walk rests on
 FRESH_STEPS_TO_STOP = 20
 PASSING = 2.5  # metres on foot within which a landmark counts as reached
 LEAST_WALK = 1.0  # metres, for a subgoal that names nothing
-LOST = 15.0  # metres after which a subgoal may be given up as blocked
 MOST_QUERY_CHARACTERS = 100
 
 

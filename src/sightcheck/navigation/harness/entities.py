@@ -35,6 +35,8 @@ class Entity:
     circled: bool = False  # a second side was tried for
     vetoes: int = 0  # by the verifier
     examined: bool = False  # it was walked round, in case its label is wrong
+    outlined: bool = True  # every sighting had a mask
+    company: set[str] = field(default_factory=set)  # the labels of what shares its room
 
     def add(self, sighting: Sighting, viewpoint: Point, view: str, step: int) -> None:
         self.points = thinned(np.concatenate([self.points, sighting.points]))
@@ -42,6 +44,7 @@ class Entity:
         self.position = x, y, z
         self.aliases.setdefault(sighting.detection.label, {})[viewpoint] = sighting.detection.score
         self.views[view] = step
+        self.outlined &= sighting.detection.mask is not None
 
     @property
     def last_view(self) -> str:
@@ -64,11 +67,12 @@ class Entity:
         x, _, z = self.points[np.abs(self.points - point)[:, ::2].sum(axis=1).argmin()].tolist()
         return x, self.position[1], z
 
-    def viewpoints(self, name: str) -> dict[Point, float]:
-        alike = [seen for alias, seen in self.aliases.items() if same_thing(alias, name)]
+    def viewpoints(self, name: str | None) -> dict[Point, float]:
+        """Those from which it bore this name, or with None, any."""
+        alike = [seen for alias, seen in self.aliases.items() if name is None or same_thing(alias, name)]
         return {viewpoint: score for seen in alike for viewpoint, score in seen.items()}
 
-    def spread(self, name: str, *more: Point) -> float:
+    def spread(self, name: str | None, *more: Point) -> float:
         """Degrees of the narrowest arc around it that holds every view in which it bore this name."""
         angles = sorted(heading_to(self.position, point) for point in (*self.viewpoints(name), *more))
         if len(angles) < 2:

@@ -27,11 +27,13 @@ OPENING = 2.0  # square metres that are unseen to one side, as through a door th
 
 def explore(state: State, executor: Executor, id: str) -> Acting[Outcome]:
     frontier, news = state.frontiers.current[id], news_of(state)
-    checked, entry = state.pose.position, state.entry
+    checked, entry = state.pose.position, state.trail.entry
 
     def ended() -> Outcome | None:
         nonlocal checked
-        through = state.entry is not entry and apart(state.entry.position, state.pose.position) > 0.2
+        through = (
+            state.trail.entry is not entry and apart(state.trail.entry.position, state.pose.position) > 0.2
+        )
         if through or news():
             return "interrupted"
         if apart(checked, state.pose.position) < RECHECK_METRES:

@@ -1,7 +1,6 @@
 """All that the harness knows, and how each observation adds to it."""
 
 import math
-from collections import deque
 from collections.abc import Generator
 from dataclasses import replace
 from typing import TypeVar
@@ -14,6 +13,7 @@ from sightcheck.navigation.harness.graph import Graph, Place
 from sightcheck.navigation.harness.layers import Layers
 from sightcheck.navigation.harness.memory import ProgressMemory, ReflectionMemory, WorkingMemory
 from sightcheck.navigation.harness.rooms import TALL, Rooms
+from sightcheck.navigation.harness.trail import Trail
 from sightcheck.navigation.household import COMMON, same_thing
 from sightcheck.navigation.mapping.frontiers import Frontier
 from sightcheck.navigation.mapping.map import Map
@@ -63,10 +63,9 @@ class State:
         self.detections: list[Detection] = []  # of the current view
         self.last_walk_from: Point | None = None
         self.level = first.pose.position[1]  # the height of the floor last stood on
-        self.entry = first.pose  # where it last came through a door or off the stairs, and which way
+        self.trail = Trail(first.pose, self.rooms)
         self.entities: dict[str, Entity] = {} if self.graph else self.working.hypotheses
-        self._named, self._entry_of_subgoal, self._was_level = 0, self.entry, True
-        self._trail = deque([first.pose.position], maxlen=5)
+        self._named, self._entry_of_subgoal = 0, self.trail.entry
         self._detected: list[Pose] = []
         landmarks = list(dict.fromkeys(s.landmark for s in subgoals if s.landmark))
         self.phrases = landmarks + [c for c in COMMON if not any(same_thing(c, name) for name in landmarks)]
@@ -90,7 +89,7 @@ class State:
     @property
     def in_new_room(self) -> bool:
         began = self.rooms.of(self.progress.began_at, self.map.floor_of(self.progress.began_at))
-        return self.entry is not self._entry_of_subgoal and began != self.room
+        return self.trail.entry is not self._entry_of_subgoal and began != self.room
 
     def room_of(self, entity: Entity) -> int | None:
         seen_from = min(entity.viewpoints(entity.label), key=lambda point: apart(point, entity.position))
@@ -116,13 +115,13 @@ class State:
     def end_subgoal(self, *, completed: bool) -> None:
         progress, here = self.progress, self.pose.position
         entered = progress.active.doorway or progress.active.floors
-        start = self.entry if entered else Pose(progress.origin, progress.course)
+        start = self.trail.entry if entered else Pose(progress.origin, progress.course)
         if not entered and progress.subgoals[progress.active.id + 1].bearing and progress.walked > 1:
-            start = Pose(here, heading_to(self._trail[0], here))
+            start = self.trail.course_to(here)
         elif not entered and progress.walked > 2:  # what lies behind has been passed
             start = Pose(here, heading_to(progress.began_at, here))
         progress.advance(start, here, self.map.floor, completed)
-        self._entry_of_subgoal, self.query = self.entry, None
+        self._entry_of_subgoal, self.query = self.trail.entry, None
 
     def find(self, id: str | None) -> Entity | Spot | Place | None:
         places = self.graph.places if self.graph else {}
@@ -207,13 +206,4 @@ class State:
         if apart(start, end) < 0.01:
             return
         self.progress.walked += math.dist(start, end)
-        self._trail.append(end)
-        if level and not self._was_level:
-            self.entry = Pose(end, heading_to(self._trail[0], end))
-        elif level and (through := self.rooms.crossed(start, end)) is not None:
-            again = (
-                apart(self.entry.position, end) < 1 and abs(degrees_left(self.entry.heading, through)) < 60
-            )
-            if not again or self.progress.walked < 1:
-                self.entry = Pose(end, through)
-        self._was_level = level
+        self.trail.add(start, end, level=level, setting_out=self.progress.walked < 1)

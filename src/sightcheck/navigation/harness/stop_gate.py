@@ -8,6 +8,7 @@ from sightcheck.navigation.executors.protocol import turn_toward
 from sightcheck.navigation.harness.checks import lacking, refuse
 from sightcheck.navigation.harness.claims import claim_about
 from sightcheck.navigation.harness.entities import Entity
+from sightcheck.navigation.harness.plausibility import misfit
 from sightcheck.navigation.harness.state import Acting, State
 from sightcheck.navigation.planners.protocol import Proposal, Ruling, Tool
 from sightcheck.verifier.guard import Guard
@@ -69,6 +70,8 @@ def _geometry(state: State, target: Entity) -> Ruling | None:
 def _agreement(target: Entity, name: str) -> Ruling | None:
     if rival := target.rival(name):
         return refuse("stop_semantic", f"In more views, {target.id} is a {rival}.")
+    if reason := misfit(target, name):
+        return refuse("stop_semantic", f"{target.id} is unlike a {name}: it {reason}.")
     if not target.confirmed(name):
         return refuse("stop_semantic", f"{target.id} was seen as a {name} from one side only.", "observe")
     return None

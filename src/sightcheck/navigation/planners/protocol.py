@@ -41,6 +41,8 @@ FailureKind = Literal[
     "refused_stop",
 ]
 
+LOST = 15.0  # metres walked on a subgoal, after which it may be given up
+
 TOOLS: dict[Tool, str] = {
     "observe": "Look again: at the object `target`, from a new side if it is doubtful, or straight ahead.",
     "observe_panorama": "Turn on the spot to see all around. Each turn costs a step.",
@@ -108,6 +110,8 @@ class Target(BaseModel):
     confidence: float = 0.0  # of an object's label
     sides: int = 0  # from which an object bore that label
     rival: str | None = None  # a label that it bore from more sides
+    misfit: bool = False  # its size or its room speaks against that label
+    stand_in: bool = False  # they speak for what the task ends at, in its place
     doubtful: bool = False  # another side may yet show another label
     size: float = 0.0  # a frontier's width in metres
     off_course: int = 0  # degrees between it and the way that the active subgoal says to go

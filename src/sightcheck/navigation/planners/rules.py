@@ -4,12 +4,11 @@ from itertools import takewhile
 
 from sightcheck.navigation.household import room_fit, rooms_of, same_thing
 from sightcheck.navigation.planners.instructions import subgoals_of
-from sightcheck.navigation.planners.protocol import Context, Proposal, Situation, Subgoal, Target
+from sightcheck.navigation.planners.protocol import LOST, Context, Proposal, Situation, Subgoal, Target
 from sightcheck.navigation.senses import Task
 
 THERE = 0.1  # metres left to walk
 PASSED = 1.5  # the same, for a landmark on the way
-LOST = 15.0  # metres walked without finding what a subgoal names
 FAILED = "unreachable", "collision", "no_progress", "not_found"
 
 # A frontier costs its distance and these, all in metres.
@@ -39,7 +38,7 @@ class RulePlanner:
         ]
         # An instruction's landmark is in the room that the instruction has led to.
         in_room = now.kind == "instruction" and now.walked < LOST and not now.new_room
-        target = _best(now, [t for t in fitting if not t.rival and (t.here or not in_room)])
+        target = _best(now, [t for t in fitting if not (t.rival or t.misfit) and (t.here or not in_room)])
         more_here = now.unseen_degrees or any(f.here and f.kind == "frontier" for f in now.frontiers)
         if in_room and more_here and target and _is_behind(now, target):
             target = None
@@ -141,7 +140,12 @@ def _last_resort(now: Situation, subgoal: Subgoal, fitting: list[Target], in_roo
     passed = [earlier.landmark or "" for earlier in before[-1:]]
     suspects = [t for t in now.objects if (t.here or not sure) and not _failed(now, t)]
     suspects = [t for t in suspects if not any(same_thing(t.label, name) for name in passed)]
-    odd = [t for t in suspects if t in fitting] or [t for t in suspects if room_fit(room, [t.label]) < 0]
+    odd = (
+        [t for t in suspects if t in fitting and not t.misfit]
+        or [t for t in suspects if t.stand_in]
+        or [t for t in suspects if t in fitting]
+        or [t for t in suspects if room_fit(room, [t.label]) < 0]
+    )
     doubtful = [t for t in (odd or suspects) if t.doubtful]
     if doubtful and not any(t in fitting and t.sides > 1 for t in odd):
         return Proposal(tool="observe", target=doubtful[0].id, reason=f"Is it a {subgoal.landmark}?")
