@@ -138,6 +138,9 @@ def test_questions_are_read_as_people_save_them(tmp_path, name, text):
         ("a.csv", f"id,question\n1,{CRACKS}\n", "line 2: 3 cells"),
         ("a.jsonl", '{"question": "Why?"}\n{"answer": "No."}\n', "line 2: the question is empty"),
         ("a.txt", "\n", "no question"),
+        pytest.param(
+            "a.csv", "id,question\n" + "1,Why?\n" * 10_001 + "not,read,here", "10,000 questions", id="many"
+        ),
     ],
 )
 def test_a_question_that_cannot_be_read_is_named(tmp_path, name, text, said):

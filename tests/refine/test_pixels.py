@@ -165,3 +165,10 @@ def test_what_a_picture_cannot_keep_or_take_is_said(tmp_path):
     assert "upper 8" in Cast([Box(0, 0, 1, 1)]).refine(tmp_path / "deep.png").notices[0]
     with pytest.raises(InputError, match="mode HSV"):
         Cast([]).refine(frames[0].convert("HSV"))
+
+
+@pytest.mark.parametrize("white", [1, 255])
+def test_an_edit_of_a_picture_of_floats_keeps_its_range(white):
+    given = Image.fromarray(np.full((20, 20), white / 4, np.float32))
+    result = np.asarray(Cast([Box(0.5, 0.5, 1, 1)]).refine(given).picture)
+    assert (result[0, 0], result[-1, -1]) == pytest.approx((white / 4, white))

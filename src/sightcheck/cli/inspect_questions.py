@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,10 +36,10 @@ def read_questions(path: Path) -> list[Asked]:
         entries = json_entries(path, text, _names_questions)
     else:
         entries = _lines(path, text)
-    if not (asked := [_asked(entry) for entry in entries]):
+    if not (asked := [_asked(entry) for entry in islice(entries, MAX_QUESTIONS + 1)]):
         raise InputError(f"{path}: there is no question in it.")
     if len(asked) > MAX_QUESTIONS:
-        raise InputError(f"{path}: {len(asked):,} questions; the limit is {MAX_QUESTIONS:,}. Split the file.")
+        raise InputError(f"{path}: more than the limit of {MAX_QUESTIONS:,} questions. Split the file.")
     return asked
 
 

@@ -129,6 +129,8 @@ def _in_mode_of(upright: Image.Image, patch: Image.Image) -> Image.Image:
     if upright.mode.startswith("I"):
         greys = np.asarray(patch.convert("L")).astype(np.uint16) * 257
         return Image.fromarray(greys.astype(np.asarray(upright.crop((0, 0, 1, 1))).dtype))
+    if upright.mode == "F" and np.nanmax(np.asarray(upright)) <= 1:  # as `open_picture` reads it
+        return patch.convert("F").point(lambda level: level / 255)
     return patch.convert(upright.mode, dither=Image.Dither.NONE)
 
 

@@ -62,7 +62,7 @@ def listed_nodes(path: Path) -> list[Node]:
     entries = document.get("nodes") if isinstance(document, dict) else None
     if not isinstance(entries, list) or not entries:
         raise InputError(f'{path}: a scene graph is {{"nodes": [...]}}, with at least one node.')
-    if document.get("version", VERSION) != VERSION:
+    if str(document.get("version", VERSION)) != str(VERSION):
         raise InputError(f"{path}: its format is version {brief(document['version'])}. Upgrade sightcheck.")
     return [_node(entry, f"{path}, node {number}") for number, entry in enumerate(entries, start=1)]
 

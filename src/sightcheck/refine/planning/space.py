@@ -67,14 +67,14 @@ class Space:
 
 def _patches(small: Image.Image) -> list[Patch]:
     """What stands out from a plain background. A picture without one has no patches."""
-    from scipy import ndimage  # slow to import
-
     pixels = np.asarray(small, dtype=float)
     rim = np.ones((SIDE, SIDE), dtype=bool)
     rim[1:-1, 1:-1] = False
     stands_out = np.abs(pixels - np.median(pixels[rim], axis=0)).max(axis=-1) > CONTRAST
     if stands_out[rim].mean() > 1 - PLAIN_SHARE:
         return []
+    from scipy import ndimage  # slow to import
+
     labels, _ = ndimage.label(stands_out, np.ones((3, 3)))
     patches = []
     for number, (rows, columns) in enumerate(ndimage.find_objects(labels), start=1):
