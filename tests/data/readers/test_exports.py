@@ -268,6 +268,7 @@ def test_claims_judged_in_label_studio_are_claims(read):
             {"p.json": [task("a.jpg", {"rle": [0], "brushlabels": ["cat"]})], "a.jpg": PICTURE},
             "brush strokes",
         ),
+        ({"p.csv": as_csv(flat("a.jpg", label='[{"x": 10, "y')), "a.jpg": PICTURE}, "not valid JSON"),
         ({"p.json": [task("20240105-a.jpg", REGION)], "a.jpg": PICTURE}, "20240105-a.jpg is not in"),
         (
             {
@@ -288,6 +289,12 @@ def test_claims_judged_in_label_studio_are_claims(read):
 def test_an_export_that_cannot_be_used_says_why(read, files, cause):
     with pytest.raises(InputError, match=cause):
         read(files)
+
+
+def test_an_accent_spelt_two_ways_is_one_class(read):
+    shapes = "".join(BOX.replace("cat", unicodedata.normalize(form, "café")) for form in ("NFC", "NFD"))
+    source = read({"annotations.xml": cvat(shapes), "a.jpg": PICTURE})
+    assert (source.classes, boxes(source)) == (("café",), [CAT])
 
 
 def test_roboflows_copies_name_their_original(tmp_path):

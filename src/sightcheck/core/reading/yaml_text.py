@@ -15,7 +15,7 @@ MAX_YAML_DEPTH = 50
 def parse_yaml(text: str, place: Path | str, parser: YAML) -> Any:
     parser.max_depth = MAX_YAML_DEPTH
     try:
-        if "*" in text and _written_out_size(text) > MAX_YAML_BYTES:
+        if "&" in text and "*" in text and _written_out_size(text) > MAX_YAML_BYTES:
             raise InputError(f"{place}: its aliases stand for over {MAX_YAML_BYTES >> 20} MiB. Use fewer.")
         return parser.load(text)
     except (MaxDepthExceededError, RecursionError):
@@ -28,7 +28,9 @@ def parse_yaml(text: str, place: Path | str, parser: YAML) -> Any:
 
 def _written_out_size(text: str) -> int:
     """Counted no further than the limit, since an alias may stand inside what it names."""
-    size, waiting = 0, [YAML(typ="base", pure=True).compose(text)]
+    parser = YAML(typ="base", pure=True)
+    parser.max_depth = MAX_YAML_DEPTH
+    size, waiting = 0, [parser.compose(text)]
     while waiting and size <= MAX_YAML_BYTES and (node := waiting.pop()):
         size += len(node.value)
         if isinstance(node, MappingNode):

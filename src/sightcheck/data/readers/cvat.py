@@ -22,7 +22,7 @@ _CUBOID = [f"{axis}{corner}{face}" for face in "12" for corner in ("tl", "bl", "
 
 
 def is_cvat(path: Path) -> bool:
-    return path.suffix.lower() == ".xml" and b"<annotations>" in opening_of(path, 200)
+    return path.suffix.lower() == ".xml" and b"<annotations>" in opening_of(path, 1000)
 
 
 def read_cvat(files: list[Path], folder: Folder) -> Source | None:

@@ -81,7 +81,7 @@ class Folder:
             matches = self._belonging(self._by_stem.get(folded(decoded), []), by)
         if not matches:
             shown = decoded.lstrip("/") if "?" in name else name  # an address's query may hold a signature
-            raise Unusable(f"the picture {shown} is not in {self.root}.")
+            raise Unusable(f"the picture {shown[:300]} is not in {self.root}.")
         return _only(matches, file.name)
 
     def twin(self, labels: Path) -> Path | None:

@@ -1,5 +1,6 @@
 """Turn what any detection format says about its photos into checked `Photo`s."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -48,10 +49,15 @@ def collect(format_name: str, classes: Iterable[str], sheets: list[Sheet], folde
     return Source(
         name="",
         format=format_name,
-        classes=tuple(dict.fromkeys(classes) or used),
+        classes=tuple(dict.fromkeys(map(_composed, list(classes) or used))),
         photos=photos,
         problems=[sheet.problem for sheet in sheets if sheet.problem],
     )
+
+
+def _composed(name: str) -> str:
+    """So that é is one class, however each labeller's machine spells it."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _ignores_exif(stated: Size | None, upright: Size, orientation: int) -> bool | None:
@@ -80,4 +86,4 @@ def _thing(mark: Mark, frame: Frame) -> Thing:
     frame = replace(frame, extent=mark.extent) if mark.extent else frame
     outline = tuple(Polygon.of(frame.point(x, y) for x, y in part) for part in mark.outline if len(part) >= 3)
     box = frame.box(clipped(mark.corners, frame.extent) if mark.overhangs else mark.corners)
-    return Thing(mark.name, box, outline, mark.colour, mark.doubtful)
+    return Thing(_composed(mark.name), box, outline, mark.colour, mark.doubtful)

@@ -1,5 +1,6 @@
 """Tasks whose regions are labelled objects."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -49,6 +50,10 @@ def _sheet(task: Task, path: Path, folder: Folder) -> tuple[str, Sheet]:
         # Each control that speaks of a shape repeats it: one draws it, one names it, one gives its colour.
         shapes: dict[Corners, dict[str, Region]] = defaultdict(dict)
         for control, cell in row.items():
+            if isinstance(cell, str) and re.search(r'"(?:x|points|rle)"\s*:', cell):
+                raise Unusable(
+                    f"the regions in {control} are not valid JSON. A spreadsheet may have cut them."
+                )
             for region in filter(is_region, cell if isinstance(cell, list) else ()):
                 if not is_keypoint(region):
                     sheet.state_size(region["original_width"], region.get("original_height"))
