@@ -15,14 +15,19 @@ settings.load_profile("seeded")
 # Tests must never write to the tracking server of whoever runs them.
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
+SLOWEST_FIRST = ("cli", "flows", "training", "verifier", "release", "server", "evaluation", "navigation")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two halves of about equal length. The command line's tests share a workspace, so they stay together."""
+    """A folder's tests share fixtures, so one process takes them all. Short folders last level the end."""
+
+    def folder(item):
+        return item.path.relative_to(Path(__file__).parent).parts[0]
+
     for item in items:
-        folder = item.path.relative_to(Path(__file__).parent).parts[0]
-        half = "commands" if folder == "cli" or item.path.name == "test_story.py" else "library"
-        item.add_marker(pytest.mark.xdist_group(half))
+        item.add_marker(pytest.mark.xdist_group(folder(item)))
+    items.sort(key=lambda item: (*SLOWEST_FIRST, folder(item)).index(folder(item)))
 
 
 def pytest_runtest_setup(item):

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from sightcheck.cli.main import main
+from tests.plugins.network import UNWATCHED
 
 ROOT = Path(__file__).parents[2]
 
@@ -54,12 +55,11 @@ class Installed:
     package: Path
     environment: dict
 
-    def start(self, command, *arguments, cwd, **variables):
+    def start(self, command, *arguments, cwd, inside=UNWATCHED, **variables):
         program = self.bin / command if (self.bin / command).exists() else command
         return subprocess.Popen(
-            [program, *map(str, arguments)],
+            **inside.around([program, *map(str, arguments)], self.environment, **variables),
             cwd=cwd,
-            env=self.environment | variables,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -109,13 +109,19 @@ def installed(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def smoke(installed, tmp_path_factory):
+def smoke_namespace(new_namespace):
+    with new_namespace() as namespace:
+        yield namespace
+
+
+@pytest.fixture(scope="session")
+def smoke(installed, smoke_namespace, tmp_path_factory):
     """A smoke workspace inside another repository, after `init` and `run`. Do not change it."""
     outer = tmp_path_factory.mktemp("outer")
     installed("git", "init", cwd=outer)
-    installed("sightcheck", "init", "my workspace", "--profile", "smoke", cwd=outer)
+    installed("sightcheck", "init", "my workspace", "--profile", "smoke", cwd=outer, inside=smoke_namespace)
     folder = outer / "my workspace"
-    return folder, installed("sightcheck", "run", "--json", cwd=folder)
+    return folder, installed("sightcheck", "run", "--json", cwd=folder, inside=smoke_namespace)
 
 
 @pytest.fixture

@@ -30,6 +30,10 @@ def test_the_wheel_runs_every_stage_and_prints_one_json_object(smoke, installed)
     assert len(list((folder / paths.CHECKPOINTS / "train").rglob("step-*"))) > 1
 
 
+def test_the_pipeline_tries_no_address_beyond_loopback(smoke, smoke_namespace):
+    assert smoke_namespace.tried(*(f"stages/{stage}." for stage in STAGES)) == []
+
+
 def test_a_run_leaves_only_the_lock_and_the_metrics_to_commit(smoke, installed):
     assert installed("git", "status", "--short", cwd=smoke[0]).out == "?? dvc.lock\n?? metrics/\n"
 

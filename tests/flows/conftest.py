@@ -13,6 +13,7 @@ import urllib3
 from sightcheck.cli.workspace import make_workspace
 from sightcheck.core import paths
 from sightcheck.core.overrides import save_overrides
+from tests.plugins.network import UNWATCHED
 
 
 def git(*arguments, cwd=None):
@@ -90,9 +91,11 @@ def start():
     """Starts a command of this environment. What is left of it when the test ends is killed."""
     started = []
 
-    def command(program, *arguments, **variables):
+    def command(program, *arguments, inside=UNWATCHED, **variables):
         line = [Path(sys.executable).with_name(program), *map(str, arguments)]
-        started.append(psutil.Popen(line, stdout=subprocess.PIPE, text=True, env=os.environ | variables))
+        started.append(
+            psutil.Popen(**inside.around(line, os.environ, **variables), stdout=subprocess.PIPE, text=True)
+        )
         return started[-1]
 
     yield command

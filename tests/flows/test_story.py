@@ -1,10 +1,15 @@
-"""From new photos to a served model and back, with the real pipeline, Prefect, DVC, MLflow and server."""
+"""From new photos to a served model and back, with the real pipeline, Prefect, DVC, MLflow and server.
+
+Every command runs in a network namespace that has only loopback, where each address that it tries is seen.
+"""
 
 import json
 import random
+from functools import partial
 from pathlib import Path
 
 import psutil
+import pytest
 import urllib3
 from PIL import Image, ImageDraw
 
@@ -47,8 +52,14 @@ def add_photos(batch, count):
     (folder / "claims.csv").write_text("\n".join(rows))
 
 
+@pytest.fixture
+def start(start, namespace):
+    with namespace.reached():
+        yield partial(start, inside=namespace)
+
+
 def test_new_photos_ship_a_better_model_a_worse_one_is_refused_and_rollback_holds(
-    workspace, registry, tiny_verifiers, start, until, records
+    workspace, registry, tiny_verifiers, start, until, records, namespace
 ):
     def sightcheck(*arguments):
         command = start("sightcheck", *arguments, "--json")
@@ -121,6 +132,7 @@ def test_new_photos_ship_a_better_model_a_worse_one_is_refused_and_rollback_hold
     schedule.terminate()
     assert schedule.wait() == 0
     assert not any(map(psutil.Process.is_running, family))
+    assert namespace.tried('"serve"', '"flow"', "flows.server_process", "stages/train.py") == []
 
 
 def trainings():

@@ -4,12 +4,15 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import redirect_stderr
 from dataclasses import replace
+from io import StringIO
 from pathlib import Path
 
 import psutil
 import pytest
 import ray
+from ray import cloudpickle
 
 from sightcheck.core import cluster
 from sightcheck.core.errors import InputError, SightcheckError
@@ -26,8 +29,9 @@ def no_cluster_of_the_user(monkeypatch):
 
 
 def test_a_killed_worker_or_sigterm_costs_only_the_steps_since_the_last_checkpoint(
-    squares, streams, params, job, capsys
+    squares, streams, params, job, namespace
 ):
+    """Ray starts in a namespace that has only loopback, where each address that it tries is seen."""
     start, seen, listening, homes = job("start"), [], set(), []
     warm_up(params("warmup", steps=40), squares.train, squares.val, start)
 
@@ -46,19 +50,30 @@ def test_a_killed_worker_or_sigterm_costs_only_the_steps_since_the_last_checkpoi
         if seen.count(step) == 2:
             signal.raise_signal(signal.SIGTERM)
 
-    rl = job("rl", on_step=disturb)
-    with pytest.raises(SightcheckError, match=r"SIGTERM. The next run resumes from step \d+") as stop:
-        reinforce(params(steps=2000, checkpoints=100, workers=2), streams, squares.val, start.out, rl)
+    def train():
+        rl = job("rl", on_step=disturb)
+        with (
+            pytest.raises(SightcheckError, match=r"SIGTERM. The next run resumes from step \d+") as stop,
+            redirect_stderr(StringIO()) as err,
+        ):
+            reinforce(params(steps=2000, checkpoints=100, workers=2), streams, squares.val, start.out, rl)
 
-    again = next(at for at, step in enumerate(seen) if step != at + 1)
-    saved = seen[again] - 1
-    assert saved >= 20 and saved % 20 == 0 and again - saved <= 20
-    assert capsys.readouterr().err.count(f"Resuming from step {saved}\n") == 1
-    assert f"step {seen[-1]}." in str(stop.value)
-    assert len(list(rl.checkpoints.glob(f"*/step-{seen[-1]}"))) == 1
-    assert listening and {address.removeprefix("::ffff:") for address in listening} <= {"127.0.0.1", "::1"}
-    assert "ray_bootstrap_config.yaml" in homes
-    assert not ray.is_initialized()
+        again = next(at for at, step in enumerate(seen) if step != at + 1)
+        saved = seen[again] - 1
+        assert saved >= 20 and saved % 20 == 0 and again - saved <= 20
+        assert err.getvalue().count(f"Resuming from step {saved}\n") == 1
+        assert f"step {seen[-1]}." in str(stop.value)
+        assert len(list(rl.checkpoints.glob(f"*/step-{seen[-1]}"))) == 1
+        assert listening and {address.removeprefix("::ffff:") for address in listening} <= {
+            "127.0.0.1",
+            "::1",
+        }
+        assert "ray_bootstrap_config.yaml" in homes
+        assert not ray.is_initialized()
+
+    driver = [sys.executable, "-c", "import pickle, sys, sightcheck; pickle.load(sys.stdin.buffer)()"]
+    subprocess.run(**namespace.around(driver, os.environ), input=cloudpickle.dumps(train), check=True)
+    assert namespace.tried("raylet", "gcs_server", "default_worker.py") == []
 
 
 def test_workers_of_a_running_cluster_train_and_save_a_verifier(squares, params, job, monkeypatch, tmp_path):
