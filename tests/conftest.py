@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 # Tests must never write to the tracking server of whoever runs them.
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
-SLOWEST_FIRST = ("cli", "flows", "training", "verifier", "release", "server", "evaluation", "navigation")
+SLOWEST_FIRST = ("cli", "flows", "training", "verifier", "release", "docs", "server", "evaluation")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -43,11 +43,16 @@ def require_workspace() -> None:
             f"{Path.cwd()}: not a workspace, which has {paths.PIPELINE} and {paths.PARAMS}. "
             "Go to one, or make one with `sightcheck init DIR`."
         )
+
+
+def require_pipeline() -> None:
+    """For commands that run stages."""
+    require_workspace()
     require_git()
 
 
 def require_flows() -> None:
-    require_workspace()
+    require_pipeline()
     if not paths.DEPLOYMENTS.is_file():
         raise InputError(f"{paths.DEPLOYMENTS} is not there. `sightcheck init . --add-missing` adds it.")
 

@@ -17,7 +17,7 @@ from prefect.states import Crashed
 
 from sightcheck.cli.flows.secrecy import without_secrets
 from sightcheck.cli.pipeline.locks import alone
-from sightcheck.cli.workspace import require_workspace
+from sightcheck.cli.workspace import require_pipeline
 from sightcheck.core import paths
 from sightcheck.core.columns import aligned
 from sightcheck.core.errors import InputError, SightcheckError
@@ -77,7 +77,7 @@ def running(retries: int, retry_seconds: float) -> Iterator[Run]:
         logging.getLogger(name).addFilter(_drop_traceback)
     run, outcome = Run(retries, retry_seconds), "Stopped before its end."
     try:
-        require_workspace()
+        require_pipeline()
         with alone():
             _close_abandoned()
             write_text(paths.FLOW_AT_WORK, str(flow_run.id))

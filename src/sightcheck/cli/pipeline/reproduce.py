@@ -24,7 +24,7 @@ from sightcheck.cli.pipeline.links import (
 from sightcheck.cli.pipeline.locks import alone
 from sightcheck.cli.pipeline.relay import relaying_sigterm
 from sightcheck.cli.pipeline.remote import check_remote_stages
-from sightcheck.cli.workspace import require_workspace
+from sightcheck.cli.workspace import require_pipeline
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import atomic_file
@@ -39,7 +39,7 @@ NEED_TRAINING = {"train", "evaluate", "report", BENCHMARK_GROUP, *BENCHMARKS}
 
 def reproduce(stages: Sequence[str], assignments: Sequence[str]) -> list[str]:
     """The names of the stages that ran."""
-    require_workspace()
+    require_pipeline()
     known = list(read_yaml(paths.PIPELINE).get("stages", ()))
     stages = [stage.removeprefix(f"{BENCHMARK_GROUP}@") for stage in stages]
     for stage in stages:

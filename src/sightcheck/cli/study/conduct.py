@@ -12,7 +12,7 @@ from sightcheck.cli.pipeline.relay import relaying_sigterm
 from sightcheck.cli.pipeline.reproduce import reproduce
 from sightcheck.cli.study.experiments import run_experiment
 from sightcheck.cli.study.runs import log_summary, log_trial, parent_run
-from sightcheck.cli.workspace import require_workspace
+from sightcheck.cli.workspace import require_pipeline
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_folder, write_json
@@ -31,7 +31,7 @@ TRIAL_CODE = [Path(study.__file__).with_name(name) for name in ("trial.py", "mea
 
 
 def study_params(assignments: Sequence[str]) -> Params:
-    require_workspace()
+    require_pipeline()
     params = override(paths.PARAMS, read_yaml(paths.PARAMS), assignments)
     saved = Params.load()
     if (params.seed, params.build) != (saved.seed, saved.build):
