@@ -8,7 +8,7 @@ from threading import Event, Thread
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.model_names import Version, download, look_up, resolve, verifier_digest
 from sightcheck.core.progress import say
-from sightcheck.models.backbone import model_folder
+from sightcheck.models.backbone import load_backbone, model_folder
 from sightcheck.server.metrics import Metrics
 from sightcheck.server.model_thread import ModelThread
 from sightcheck.verifier.saving import read_description
@@ -106,8 +106,9 @@ class Follower:
     def _switch(self, folder: Path, version: Version | None) -> None:
         description = read_description(folder)
         model_folder(description.model)  # a new base model is fetched while the old one answers
-        # Such a head reads its own copy of the few weights that it needs.
-        apart = description.policy.kind == "head" and not any(description.policy.head.text_layers)
+        # Such a head has its own copy of the weights that it runs. The base model is only its fallback.
+        if apart := description.policy.kind == "head" and not any(description.policy.head.text_layers):
+            self._model.between_batches(partial(load_backbone, description.model))  # often loaded already
         label = str(version.number) if version else f"local-{verifier_digest(folder)[:12]}"
         name = version.served_name if version else None
         load = partial(Verifier.load, folder, base_url=self._base_url, served_name=name)

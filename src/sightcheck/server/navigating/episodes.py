@@ -94,7 +94,7 @@ class Episodes:
                 check_place(pose.position, episode.start, last.pose.position, robot)
                 asked = Command(last.answer.action, last.answer.depth, last.answer.colour)
             observation = observation_of(posted, asked, robot, episode.senses, self._limits.pixels)
-            with self._ending_on_failure(episode):
+            with stored(), self._ending_on_failure(episode):
                 command = agent.act(observation)
             answer = Commanded(
                 action=command.action, depth=command.depth, colour=command.colour, status=agent.trace.status

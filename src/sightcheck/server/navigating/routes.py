@@ -42,6 +42,7 @@ OBSERVING_FAILURES = CLOSING_FAILURES | {
     413: "Too many bytes, pixels or detections",
     422: "The observation is not sound. The episode is unchanged.",
     502: "A model failed, which ends the episode",
+    507: "The jobs' folder cannot be written, which ends the episode",
 }
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -35,6 +35,7 @@ FAILURES = SUBMITTING_FAILURES | {
 
 class RefineJob(JobState):
     passed: bool = Field(False, description="Whether the verifier finds every claim true of the best picture")
+    unconfirmed: list[str] = Field([], description="Counts for which the verifier accepts another number too")
     outcome: Status | None = Field(None, description="How the loop stands, or how it ended")
     picture: str | None = Field(None, description="The path of the best picture so far")
     best_round: int | None = None
@@ -66,6 +67,7 @@ def _described(service: Service, record: Record) -> RefineJob:
         for round in trace.rounds:
             round.picture = round.picture and f"{ROUTE}/{record.id}/pictures/{round.number}"
         fields |= {"passed": trace.passed, "outcome": trace.status, "rounds": trace.rounds}
+        fields["unconfirmed"] = trace.unconfirmed or []
         fields |= {"notices": trace.notices, "models": trace.setup.models}
         if trace.rounds:
             fields |= {"picture": trace.rounds[trace.best].picture, "best_round": trace.best}
