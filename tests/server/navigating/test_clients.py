@@ -1,9 +1,11 @@
 """The shipped files. Habitat is a fake that follows habitat-lab's and VLN-CE's source."""
 
 import ast
+import fcntl
 import json
 import math
 import sys
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -110,17 +112,35 @@ def test_the_habitat_script_reaches_the_goal_and_resumes(
     monkeypatch.setattr(sys, "argv", ["sightcheck_habitat.py", *options])
 
     shipped.habitat.main()
-    steps = env.steps
+    steps, log = env.steps, tmp_path / "episodes.jsonl"
+    whole = log.read_bytes()
+    log.write_bytes(whole + whole[:40])  # as a kill leaves it
     shipped.habitat.main()
 
     first, second = map(json.loads, capsys.readouterr().out.splitlines())
     assert first == second and first["distance_to_goal"] < 1 and env.steps == steps
+    assert log.read_bytes() == whole
     assert "red is bed" in (tmp_path / "flat-7.html").read_text()
     assert (tmp_path / "predictions.json").exists() == vlnce
     if vlnce:
         path = json.loads((tmp_path / "predictions.json").read_text())["7"]
         assert [one["stop"] for one in path] == [False] * steps + [True]
         assert path[0]["heading"] == pytest.approx(flat.start.heading)
+        episode.instruction.instruction_id = "31"  # as in RxR
+        shipped.habitat.main()
+        row = json.loads((tmp_path / "predictions.jsonl").read_text())
+        assert row["instruction_id"] == 31 and row["path"][-1] == path[-1]["position"]
+        assert all(before != after for before, after in pairwise(row["path"]))
+
+    with log.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with pytest.raises(SystemExit, match="in use by another run"):
+            shipped.habitat.main()
+    episode.object_category, episode.instruction = "fridge", None
+    with pytest.raises(SystemExit, match="another data set or split"):
+        shipped.habitat.main()
+    episode.episode_id = "../up"
+    assert "/" not in shipped.habitat.key_of(episode)
 
 
 def test_habitats_depth_becomes_metres_and_its_clipped_ends_no_reading(shipped):

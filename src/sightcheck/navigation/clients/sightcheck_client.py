@@ -93,17 +93,11 @@ class Episode:
         return self._asked
 
     def act(
-        self,
-        position: Sequence[float],
-        heading: float,
-        collided: bool = False,
-        depth: Any = None,
-        colour: Any = None,
-        detections: Optional[Sequence[Dict[str, Any]]] = None,
+        self, position: Sequence[float], heading: float, collided: bool = False, *frames: Any, **named: Any
     ) -> int:
-        """The next action, for a robot that always has its frames. They answer any request to sense."""
+        """`observe` until there is an action, for a robot that always has its frames at hand."""
         while True:
-            action = self.observe(position, heading, collided, depth, colour, detections).action
+            action = self.observe(position, heading, collided, *frames, **named).action
             if action is not None:
                 return action
             collided = False

@@ -7,17 +7,20 @@ It follows the source of habitat-lab and VLN-CE, and has never been run on Habit
 """
 
 import argparse
+import fcntl
 import json
 import math
 import sys
+from itertools import groupby
 from pathlib import Path
-from typing import Any, Dict, List, Tuple
+from typing import IO, Any, Dict, List, Tuple
+from urllib.parse import quote
 
 import numpy as np
 from sightcheck_client import Episode, ServiceError
 
 ACTIONS = ("stop", "move_forward", "turn_left", "turn_right")  # in the order of the service's numbers
-LOG, PREDICTIONS = "episodes.jsonl", "predictions.json"
+LOG, R2R_PREDICTIONS, RXR_PREDICTIONS = "episodes.jsonl", "predictions.json", "predictions.jsonl"
 
 
 def setting(node: Any, name: str) -> Any:
@@ -29,6 +32,8 @@ def body_and_sensors(simulator: Any) -> Tuple[Any, Any, Any]:
     if "AGENT_0" in simulator:
         return simulator["AGENT_0"], simulator["DEPTH_SENSOR"], simulator["RGB_SENSOR"]
     body = simulator["agents"][simulator["agents_order"][0]]
+    if not {"depth_sensor", "rgb_sensor"} <= set(body["sim_sensors"]):
+        raise ValueError("The agent needs a depth_sensor and an rgb_sensor. Add both to the configuration.")
     return body, body["sim_sensors"]["depth_sensor"], body["sim_sensors"]["rgb_sensor"]
 
 
@@ -87,22 +92,51 @@ def walk(env: Any, frames: Dict[str, Any], agent: Episode, sensor: Any) -> List[
     return path
 
 
+def key_of(episode: Any) -> str:
+    """ObjectNav's ids repeat between scenes. It names a file, so a slash is escaped."""
+    return quote(Path(episode.scene_id).name.split(".")[0] + "-" + str(episode.episode_id), safe="")
+
+
+def resume(log: IO[bytes], episodes: List[Any]) -> List[Dict[str, Any]]:
+    """Take the log for this run alone, and give its rows. A line that a kill cut short is dropped."""
+    try:
+        fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise ValueError(f"{log.name} is in use by another run. Give each run its own --out.") from None
+    log.seek(0)
+    lines = [line for line in log if line.endswith(b"\n")]
+    rows, tasks = [json.loads(line) for line in lines], {key_of(one): task_of(one) for one in episodes}
+    if any(row["key"] not in tasks or not tasks[row["key"]].items() <= row.items() for row in rows):
+        raise ValueError(f"{log.name} holds episodes of another data set or split. Use another --out.")
+    log.truncate(sum(map(len, lines)))
+    return rows
+
+
+def write_predictions(out: Path, rows: List[Dict[str, Any]], episodes: List[Any]) -> None:
+    """In the form that the data's own leaderboard takes. Only RxR's instructions have ids."""
+    ids: Dict[str, Any] = {key_of(one): getattr(one.instruction, "instruction_id", None) for one in episodes}
+    if None in ids.values():
+        (out / R2R_PREDICTIONS).write_text(json.dumps({row["id"]: row["path"] for row in rows}))
+        return
+    with (out / RXR_PREDICTIONS).open("w") as file:
+        for row in sorted(rows, key=lambda row: int(ids[row["key"]])):
+            path = [position for position, _ in groupby(step["position"] for step in row["path"])]
+            print(json.dumps({"instruction_id": int(ids[row["key"]]), "path": path}), file=file)
+
+
 def run(env: Any, config: Any, url: str, out: Path, limit: int) -> Dict[str, float]:
     """Gives the means of Habitat's own measures. Episodes that are in the log already are skipped."""
     simulator = setting(config, "simulator")
     robot, sensor = robot_of(simulator), body_and_sensors(simulator)[1]
     steps = setting(setting(config, "environment"), "max_episode_steps")
     out.mkdir(parents=True, exist_ok=True)
-    with (out / LOG).open("a+") as log:
-        log.seek(0)
-        rows = [json.loads(line) for line in log]
+    with (out / LOG).open("ab+") as log:
+        rows = resume(log, env.episodes)
         done = {row["key"] for row in rows}
         count = min(limit or len(env.episodes), len(env.episodes))
         for number in range(count):
             frames, episode = env.reset(), env.current_episode
-            task = task_of(episode)
-            # ObjectNav's ids repeat between scenes.
-            key = Path(episode.scene_id).name.split(".")[0] + "-" + str(episode.episode_id)
+            task, key = task_of(episode), key_of(episode)
             if key in done:
                 continue
             with Episode(url, robot=robot, max_steps=steps, **task) as agent:
@@ -113,10 +147,11 @@ def run(env: Any, config: Any, url: str, out: Path, limit: int) -> Dict[str, flo
                 name: float(value) for name, value in measures if isinstance(value, (int, float, np.number))
             }
             rows.append(dict(task, key=key, id=str(episode.episode_id), measures=figures, path=path))
-            print(json.dumps(rows[-1]), file=log, flush=True)
+            log.write(json.dumps(rows[-1]).encode() + b"\n")
+            log.flush()
             print(f"{number + 1} of {count}, {key}: {figures}", file=sys.stderr)
     if "instruction" in rows[0]:
-        (out / PREDICTIONS).write_text(json.dumps({row["id"]: row["path"] for row in rows}))
+        write_predictions(out, rows, env.episodes)
     return {name: float(np.mean([row["measures"][name] for row in rows])) for name in rows[0]["measures"]}
 
 
@@ -142,7 +177,7 @@ def main() -> None:
     with habitat.Env(config) as env:
         try:
             print(json.dumps(run(env, config, arguments.url, arguments.out, arguments.limit)))
-        except (ServiceError, ValueError) as error:
+        except (ServiceError, ValueError, OSError) as error:
             sys.exit(str(error))
 
 
