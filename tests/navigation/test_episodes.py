@@ -39,6 +39,11 @@ def searches(scene, count=1, **more):
     }
 
 
+def ruled(**rules):
+    usual = {"robot": {}, "success_distance": 3, "sliding": True}
+    return {"episodes": [ROUTE], "sightcheck": {"rules": {"7": usual | rules}}}
+
+
 def test_r2r_comes_with_its_robot_and_reference_walk(tmp_path):
     save(tmp_path / "val.json.gz", {"episodes": [ROUTE]})
     save(tmp_path / "val_gt.json.gz", {"7": {"locations": [[1, 0, 2], [4, 0, 5]], "actions": [1, 0]}})
@@ -90,11 +95,34 @@ def test_written_episodes_come_back_whole(tmp_path, kind, name):
         ({"episodes": [ROUTE | {"instruction": None}]}, "episode 7: it has neither"),
         (searches("a", object_category="bed"), "no view point of 'bed'"),
         ({"episodes": [ROUTE], "sightcheck": {"version": 2, "rules": {}}}, "sightcheck.version"),
+        (ruled(robot={"turn_degrees": 0}), "rules.7.robot"),
+        (ruled(max_steps=10**9), "rules.7.max_steps"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_place(tmp_path, content, complaint):
     with pytest.raises(InputError, match=complaint):
         read_episodes(save(tmp_path / "val.json.gz", content))
+
+
+@pytest.mark.parametrize("name", ["val.JSON.GZ", "val.json"])
+def test_the_reference_walk_is_found_however_the_episodes_were_saved(tmp_path, name):
+    text = b"\xef\xbb\xbf" + json.dumps({"episodes": [ROUTE]}, indent=1).replace("\n", "\r\n").encode()
+    (tmp_path / name).write_bytes(text if name == "val.json" else gzip.compress(text))
+    save(tmp_path / "val_gt.json.gz", {"7": {"locations": [[1, 0, 2]]}})
+    assert read_episodes(tmp_path / name)[0].locations == ((1, 0, 2),)
+
+
+def test_a_macs_hidden_files_and_a_windows_scene_id_change_nothing(tmp_path):
+    save(tmp_path / "content/a.json.gz", searches("a", scene_id=r"hm3d\val\001-a\a.basis.glb"))
+    (tmp_path / "content/._a.json.gz").write_bytes(b"\0\5\26\7")
+    (one,) = read_episodes(save(tmp_path / "val.json.gz", {"episodes": []}))
+    assert (one.id, one.goals) == ("a/0", ((1, 0, 0),))
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("sightcheck.navigation.habitat_format.MOST_BYTES", 100)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read_episodes(save(tmp_path / "val.json.gz", {"episodes": [ROUTE]}))
 
 
 def test_a_download_cut_short_is_refused(tmp_path):

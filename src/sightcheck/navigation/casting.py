@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cache
+from typing import TYPE_CHECKING
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.model_names import shareable_identity
 from sightcheck.navigation.harness.layers import Layers
 from sightcheck.navigation.perception import DETECTOR, Detector, open_detector
-from sightcheck.navigation.simulator.labels import Noise
-from sightcheck.navigation.simulator.scene import Scene
+
+if TYPE_CHECKING:  # the service needs no simulator, which is slow to import
+    from sightcheck.navigation.simulator.labels import Noise
+    from sightcheck.navigation.simulator.scene import Scene
 
 LABELS = "labels"
 LAYERS = [field.name for field in fields(Layers)]
@@ -18,13 +21,15 @@ _open_once = cache(open_detector)
 
 @dataclass(frozen=True)
 class Perception:
-    noise: Noise | None  # for the simulator
+    noise: "Noise | None"  # for the simulator
     detector: Detector | None  # for the agent
     words: str
 
 
-def perception_for(detector: Detector | str | None, scene: Scene, seed: int, generated: bool) -> Perception:
+def perception_for(detector: Detector | str | None, scene: "Scene", seed: int, generated: bool) -> Perception:
     """With no choice, a generated house gives its own labels, and any other scene gets the real detector."""
+    from sightcheck.navigation.simulator.labels import Noise
+
     if detector is None:
         detector = LABELS if generated else DETECTOR
     if detector == LABELS:

@@ -3,11 +3,12 @@
 import gzip
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from sightcheck.core.errors import InputError
@@ -31,13 +32,13 @@ class Episode:
     categories: tuple[str, ...] = ()  # narrower kinds that count too
 
 
-def _stem(path: str | Path) -> str:
-    return PurePosixPath(path).name.partition(".")[0]
+def _stem(path: str) -> str:
+    """A Windows path takes both kinds of slash."""
+    return PureWindowsPath(path).name.partition(".")[0]
 
 
-def _truth_beside(path: Path) -> Path:
-    stem, dot, ending = path.name.rpartition(".json")
-    return path.with_name(f"{stem}_gt{dot}{ending}")
+def _truth_beside(path: Path, ending: str = ".json.gz") -> Path:
+    return path.with_name(re.sub(r"(?i)(\.json)?(\.gz)?$", "", path.name) + f"_gt{ending}")
 
 
 def _heading(x: float, y: float, z: float, w: float) -> float:
@@ -51,13 +52,13 @@ def _places(goals: Sequence[Goal]) -> tuple[Point, ...]:
 def _read_file(path: Path) -> list[Episode]:
     file, episodes = read_as(EpisodeFile, path), []
     if not file.episodes and path.parent.name != "content":  # ObjectNav's top file only lists categories
-        return [one for part in sorted(path.parent.glob("content/*.json.gz")) for one in _read_file(part)]
-    sibling = _truth_beside(path)
-    truths = read_as(dict[str, Truth], sibling) if sibling != path and sibling.is_file() else {}
+        return [one for part in sorted(path.parent.glob("content/[!.]*.json.gz")) for one in _read_file(part)]
+    siblings = [_truth_beside(path, ending) for ending in (".json.gz", ".json")]  # either may be unpacked
+    truths = next((read_as(dict[str, Truth], one) for one in siblings if one.is_file()), {})
 
     @cache  # so that a scene's episodes share their thousands of view points
     def view_points(scene: str, *categories: str) -> tuple[Point, ...]:
-        keys = [f"{PurePosixPath(scene).name}_{category}" for category in categories]
+        keys = [f"{PureWindowsPath(scene).name}_{category}" for category in categories]
         return _places([goal for key in keys for goal in file.goals_by_category.get(key, ())])
 
     for one in file.episodes:
@@ -149,7 +150,7 @@ def _stored(episodes: Sequence[Episode]) -> dict[str, Any]:
                 {"agent_state": {"position": at, "rotation": (0, 0, 0, 1)}, "iou": 1} for at in one.goals
             ]
             goal = {"position": one.goals[0], "object_id": one.task.text, "view_points": views}
-            if by_category.setdefault(f"{PurePosixPath(one.scene).name}_{one.task.text}", [goal]) != [goal]:
+            if by_category.setdefault(f"{PureWindowsPath(one.scene).name}_{one.task.text}", [goal]) != [goal]:
                 row["goals"] = [goal]
         rows.append(row)
         rules[name] = Rules(

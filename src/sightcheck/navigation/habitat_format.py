@@ -2,14 +2,15 @@
 
 import gzip
 import zlib
+from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.reading.faults import first_fault
-from sightcheck.navigation.senses import Point, Robot
+from sightcheck.navigation.senses import MOST_STEPS, Point, Robot
 
 T = TypeVar("T")
 MOST_BYTES = 2 << 30  # of one file, unpacked
@@ -25,7 +26,14 @@ class Rules(_Fields):
     robot: Robot
     success_distance: float
     sliding: bool
-    max_steps: int = 500
+    max_steps: int = Field(500, ge=1, le=MOST_STEPS)
+
+    @field_validator("robot")
+    @classmethod
+    def _can_move(cls, robot: Robot) -> Robot:
+        if robot.turn_degrees < 1 or not all(0.01 <= value < 180 for value in astuple(robot)):
+            raise ValueError("each measure is from 0.01 to below 180, and a turn at least 1 degree")
+        return robot
 
 
 R2R = Rules(
@@ -97,11 +105,16 @@ class Truth(_Fields):
 
 def read_as(shape: type[T], path: Path) -> T:
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise InputError(f"{path}: it unpacks to more than {MOST_BYTES >> 30} GiB. Split it by scene.")
-        return TypeAdapter(shape).validate_json(content.decode("utf-8-sig"))
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            file.seek(MOST_BYTES)  # which unpacks, and keeps nothing
+            if file.read(1):
+                raise InputError(
+                    f"{path}: it unpacks to more than {MOST_BYTES >> 30} GiB. Split it by scene."
+                )
+            file.seek(0)
+            return TypeAdapter(shape).validate_json(file.read().decode("utf-8-sig"))
+    except MemoryError:
+        raise InputError(f"{path}: too large for the memory that is free. Split it by scene.") from None
     except (OSError, EOFError, zlib.error, UnicodeError) as error:
         raise InputError(f"{path}: it cannot be read ({error}).") from None
     except ValidationError as error:

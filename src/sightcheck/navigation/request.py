@@ -2,9 +2,9 @@
 
 from sightcheck.core.errors import InputError
 from sightcheck.navigation.agent import require_task
-from sightcheck.navigation.senses import Task
+from sightcheck.navigation.senses import MOST_STEPS, Task
 
-DEFAULT_STEPS, MOST_STEPS = 500, 5000
+DEFAULT_STEPS = 500
 
 
 def require_steps(steps: int) -> None:

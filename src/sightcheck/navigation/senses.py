@@ -11,6 +11,7 @@ import numpy as np
 from sightcheck.core.regions import Box
 
 Point = tuple[float, float, float]
+MOST_STEPS = 5000  # of an episode
 
 
 class Action(IntEnum):
@@ -73,3 +74,8 @@ class Observation:
 
 def heading_to(origin: Point, point: Point) -> float:
     return math.atan2(origin[0] - point[0], origin[2] - point[2])
+
+
+def angle_to(pose: Pose, point: Point) -> float:
+    """The shorter turn that faces the point. Left is positive."""
+    return math.remainder(heading_to(pose.position, point) - pose.heading, math.tau)

@@ -103,9 +103,43 @@ def test_unusable_scenes_are_refused_with_the_cause(tmp_path, bed):
             load_scene(tmp_path / "b.glb")
 
 
+def test_a_scene_id_may_have_backslashes_and_may_not_lead_above_the_scenes(tmp_path, bed):
+    export(tmp_path / "hm3d/val/001-a/a.glb", bed)
+    assert open_scene(naming(HM3D.replace("/", "\\")), tmp_path).things[0].high == (1, 3, 0)
+    (tmp_path / "other").mkdir()
+    for scene in (f"../{HM3D}", "a" * 5000):
+        with pytest.raises(InputError, match="is not under"):
+            open_scene(naming(scene), tmp_path / "other")
+
+
+def test_a_small_file_that_would_be_a_huge_scene_is_refused_unread(tmp_path, bed):
+    def copies(tree):
+        tree["accessors"][0]["count"] = 3_000_000
+        tree["nodes"] += [{"mesh": 0}] * 10
+
+    with pytest.raises(InputError, match="11,000,000 triangles"):
+        load_scene(export(tmp_path / "a.glb", bed, copies))
+
+
+@pytest.mark.parametrize("away", [(4e5, 0, 5e6), (0, 1e9, 0)])
+def test_a_scene_in_a_maps_coordinates_is_refused(block, away):
+    with pytest.raises(InputError, match="centred on the origin"):
+        Scene({"floor": block((0, 0, 0), (4, 1, 4)).apply_translation(away)}).floorplan(Robot())
+
+
+def test_a_damaged_texture_is_named(tmp_path):
+    picture = Image.fromarray(np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8))
+    visual = trimesh.visual.TextureVisuals(np.eye(3)[:, :2], image=picture)
+    path = export(tmp_path / "a.glb", {"poster": trimesh.Trimesh(np.eye(3), [[0, 1, 2]], visual=visual)})
+    before, mark, after = path.read_bytes().partition(b"IDAT")
+    path.write_bytes(before + mark + bytes(99) + after[99:])
+    with pytest.raises(InputError, match="a texture is damaged"):
+        _ = load_scene(path).paint
+
+
 def test_a_platform_without_embree_is_told_so(bed, monkeypatch):
     monkeypatch.setitem(sys.modules, "embreex.rtcore_scene", None)
-    with pytest.raises(SightcheckError, match="needs embreex"):
+    with pytest.raises(SightcheckError, match="pip install embreex"):
         Scene(bed).floorplan(Robot())
 
 

@@ -4,7 +4,7 @@ import math
 from enum import StrEnum
 from typing import Protocol
 
-from sightcheck.navigation.senses import Action, Command, Observation, Point, Pose, Robot, heading_to
+from sightcheck.navigation.senses import Action, Command, Observation, Point, Pose, Robot, angle_to
 
 
 class Outcome(StrEnum):
@@ -24,9 +24,8 @@ class Executor(Protocol):
 
 def turns_toward(pose: Pose, point: Point, robot: Robot) -> int:
     """How many turns face the point best. Left is positive."""
-    angle = math.remainder(heading_to(pose.position, point) - pose.heading, math.tau)
     # Halfway between two headings, the nearer one wins, or the robot would turn back and forth.
-    return round(math.degrees(angle) / robot.turn_degrees * (1 - 1e-6))
+    return round(math.degrees(angle_to(pose, point)) / robot.turn_degrees * (1 - 1e-6))
 
 
 def turn_toward(pose: Pose, point: Point, robot: Robot) -> Action | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from math import atan2, degrees, remainder, tau
+from math import atan2, degrees
 from random import Random
 from typing import Literal
 
@@ -12,7 +12,7 @@ import numpy as np
 from sightcheck.navigation.houses.parts import Furniture, Room
 from sightcheck.navigation.houses.site import Site
 from sightcheck.navigation.houses.solids import AXES
-from sightcheck.navigation.senses import Point, Pose, heading_to
+from sightcheck.navigation.senses import Point, Pose, angle_to, heading_to
 
 AHEAD, BEHIND = 40, 140  # degrees
 LANDMARK_REACH = 1.5  # from the route
@@ -56,13 +56,8 @@ def _on_stairs(site: Site, point: Point) -> bool:
     return any(stairs.area.holds(point[0], point[2]) for stairs in site.house.stairs)
 
 
-def _turn_to(pose: Pose, point: Point) -> float:
-    """In degrees; left is positive."""
-    return degrees(remainder(heading_to(pose.position, point) - pose.heading, tau))
-
-
 def _side(pose: Pose, point: Point) -> Side:
-    turn = _turn_to(pose, point)
+    turn = degrees(angle_to(pose, point))
     return (
         "ahead" if abs(turn) < AHEAD else "around" if abs(turn) > BEHIND else "left" if turn > 0 else "right"
     )
@@ -89,7 +84,7 @@ def _landmarks(site: Site, room: Room, points: Sequence[Point], last: Furniture)
         if not seen or distances[nearest] > LANDMARK_REACH:
             continue
         if nearest < len(poses):
-            left = _turn_to(poses[nearest], piece.position) > 0
+            left = angle_to(poses[nearest], piece.position) > 0
             yield Cue("pass", "left" if left else "right", piece)
         elif _side(poses[0], piece.position) == "ahead":
             yield Cue("towards", piece=piece)

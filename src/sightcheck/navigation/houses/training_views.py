@@ -21,6 +21,7 @@ from sightcheck.navigation.houses.site import ROBOT
 from sightcheck.navigation.houses.solids import Area
 from sightcheck.navigation.senses import Pose, heading_to
 from sightcheck.navigation.simulator.camera import Camera
+from sightcheck.navigation.simulator.labels import box_of
 
 FORMAT_KEY, FORMAT = "sightcheck_house_views", 1
 VIEWS = 6  # a house; a new house costs little, and teaches more than another view of an old one
@@ -70,7 +71,7 @@ def _photograph(name: str, house: House, folder: Path) -> Iterator[_View]:
             shown: dict[str, list[list[float]]] = {}
             for seen, mask in masks:
                 if mask.mean() >= PLAINLY:
-                    shown.setdefault(seen, []).append(_box(mask))
+                    shown.setdefault(seen, []).append([round(edge, 4) for edge in box_of(mask).coordinates])
             if label in shown:
                 picture = f"images/{name}-{label}.png"
                 Image.fromarray(camera.colour(pose, PICTURE)).save(folder / picture)
@@ -88,17 +89,6 @@ def _poses_facing(piece: Furniture, house: House, rng: Random) -> Iterator[Pose]
         spot, position = Area(x, z, x, z), (x, piece.floor * STOREY, z)
         if free.holds(x, z) and all(spot.gap(area) >= NEAREST for area in taken):
             yield Pose(position, heading_to(position, piece.position) + rng.uniform(-OFF_CENTRE, OFF_CENTRE))
-
-
-def _box(mask: np.ndarray) -> list[float]:
-    (rows, columns), (height, width) = mask.nonzero(), mask.shape
-    corners = (
-        columns.min() / width,
-        rows.min() / height,
-        (columns.max() + 1) / width,
-        (rows.max() + 1) / height,
-    )
-    return [round(float(corner), 4) for corner in corners]
 
 
 def _claims(label: str, views: Sequence[_View], rng: Random) -> Iterator[dict[str, Any]]:

@@ -1,8 +1,6 @@
 """A GLB file's meshes, and what its objects are called."""
 
-import json
 import re
-import struct
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,9 +9,11 @@ import trimesh
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.reading.faults import first_fault
+from sightcheck.core.reading.text import MAX_SMALL_FILE_BYTES, read_text
+from sightcheck.navigation.simulator.glb_limits import require_loadable
 
 Z_UP_TO_Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]], float)
-COMPRESSIONS = ("basis", "draco", "meshopt")
 NOT_OBJECTS = {"wall", "floor", "ceiling", "roof", "stair", "step", "chunk", "mesh", "node", "geometry"}
 
 
@@ -22,28 +22,15 @@ class _Listed(BaseModel):
     label: str | None = None
 
 
-def _refuse_compressed(path: Path) -> None:
-    """trimesh would draw such a file grey or empty, with no error."""
-    with path.open("rb") as file:
-        magic, _, _, length, _ = struct.unpack("<4s4I", file.read(20))
-        if magic != b"glTF":
-            raise ValueError("it does not begin as one")
-        extensions = json.loads(file.read(length)).get("extensionsUsed", [])
-    for mark in (*extensions, "".join(path.suffixes[-2:])):
-        if any(compression in mark for compression in COMPRESSIONS):
-            raise InputError(
-                f"{path}: compressed scenes ({mark}) cannot be drawn. Use the plain .glb, "
-                "which HM3D ships in its `glb` archives."
-            )
-
-
 def read_parts(path: Path, up: str) -> dict[str, trimesh.Trimesh]:
     """Meshes by node name, in the world's frame."""
     try:
-        _refuse_compressed(path)
+        require_loadable(path)
         loaded = trimesh.load_scene(path, file_type="glb", process=False)
-    except InputError:
+    except (InputError, MemoryError):
         raise
+    except ValidationError as error:
+        raise InputError(f"{path}: this is not a whole GLB file ({first_fault(error)}).") from None
     except Exception as error:  # trimesh raises whatever its parser trips over
         raise InputError(f"{path}: this is not a whole GLB file ({error}).") from None
     parts = {}
@@ -72,10 +59,12 @@ def read_labels(listed: Path | None, parts: Iterable[str]) -> dict[str, str]:
     """Labels by object name: those that the file lists, or with no file those of the nodes."""
     try:
         objects = (
-            TypeAdapter(list[_Listed]).validate_json(listed.read_text(encoding="utf-8-sig"))
+            TypeAdapter(list[_Listed]).validate_json(read_text(listed, MAX_SMALL_FILE_BYTES))
             if listed
             else [_Listed(name=part.partition("/")[0]) for part in parts]
         )
-    except (ValidationError, UnicodeError):
-        raise InputError(f'{listed}: expected a JSON list of {{"name": NODE, "label": CATEGORY}}.') from None
+    except ValidationError as error:
+        raise InputError(
+            f'{listed}: expected a JSON list of {{"name": NODE, "label": CATEGORY}} ({first_fault(error)}).'
+        ) from None
     return {one.name: label for one in objects if (label := one.label or label_of(one.name))}

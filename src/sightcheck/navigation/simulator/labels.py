@@ -20,6 +20,12 @@ class Noise:
     seed: int = 0
 
 
+def box_of(mask: np.ndarray) -> Box:
+    height, width = mask.shape
+    rows, columns = np.flatnonzero(mask.any(1)).tolist(), np.flatnonzero(mask.any(0)).tolist()
+    return Box(columns[0] / width, rows[0] / height, (columns[-1] + 1) / width, (rows[-1] + 1) / height)
+
+
 class Labeller:
     """Every error follows from the seed, the scene, the object and the pose, never from earlier calls."""
 
@@ -29,7 +35,6 @@ class Labeller:
 
     def detect(self, pose: Pose, things: np.ndarray) -> list[Detection]:
         """`things` is the camera's index of each pixel's object."""
-        height, width = things.shape
         place = [round(value * 100) for value in pose.position], round(math.degrees(pose.heading)) % 360
         shares = np.bincount(things.ravel() + 1)[1:] / things.size
         detections = []
@@ -39,11 +44,7 @@ class Labeller:
             if missed < self._noise.missed:
                 continue
             mask = things == index
-            rows, columns = np.flatnonzero(mask.any(1)).tolist(), np.flatnonzero(mask.any(0)).tolist()
-            box = Box(
-                columns[0] / width, rows[0] / height, (columns[-1] + 1) / width, (rows[-1] + 1) / height
-            )
-            detections.append(Detection(self.label(thing, pose), 0.5 + luck / 2, box, mask))
+            detections.append(Detection(self.label(thing, pose), 0.5 + luck / 2, box_of(mask), mask))
         # The scene's order would tell the agent which object each one is.
         return sorted(detections, key=lambda detection: -detection.score)
 

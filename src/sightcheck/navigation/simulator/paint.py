@@ -9,7 +9,11 @@ from trimesh import Trimesh
 from trimesh.visual.color import to_rgba
 from trimesh.visual.material import PBRMaterial
 
+from sightcheck.core.errors import InputError
+
 GLASS_ALPHA = 128
+MOST_TEXELS = 1_000_000_000
+TEXTURE_FORMATS = ("JPEG", "PNG", "WEBP")  # glTF's own. Pillow decodes some others by running a program.
 
 
 def _visual(mesh: Trimesh) -> Any:
@@ -43,17 +47,28 @@ def _texture(mesh: Trimesh) -> Image.Image | None:
     return material.baseColorTexture if material and _visual(mesh).uv is not None else None
 
 
+def _texels(texture: Image.Image, room: int, name: str) -> np.ndarray:
+    if texture.format not in (None, *TEXTURE_FORMATS):
+        raise InputError(f"{name}: a texture is {texture.format}. Export the scene with JPEG or PNG.")
+    if texture.width * texture.height > room:
+        raise InputError(f"{name}: its textures have over {MOST_TEXELS:,} pixels. Scale them down.")
+    try:
+        return np.asarray(texture.convert("RGB"))[::-1].reshape(-1, 3)
+    except (OSError, SyntaxError) as error:
+        raise InputError(f"{name}: a texture is damaged ({error}).") from None
+
+
 class Paint:
     """All the textures lie end to end, so that one look-up colours a whole frame."""
 
-    def __init__(self, meshes: Sequence[Trimesh], faces: np.ndarray) -> None:
+    def __init__(self, meshes: Sequence[Trimesh], faces: np.ndarray, name: str) -> None:
         texels, sheets = [np.full((1, 3), 255, np.uint8)], {id(None): (0, 1, 1)}
         places, sheet_of_face = [], []
         for mesh in meshes:
             texture = _texture(mesh)
             if texture is not None and id(texture) not in sheets:
-                sheets[id(texture)] = (sum(map(len, texels)), *texture.size)
-                texels.append(np.asarray(texture.convert("RGB"))[::-1].reshape(-1, 3))
+                sheets[id(texture)] = (taken := sum(map(len, texels)), *texture.size)
+                texels.append(_texels(texture, MOST_TEXELS - taken, name))
             count = len(mesh.faces)
             places.append(np.zeros((count, 3, 2)) if texture is None else _visual(mesh).uv[mesh.faces])
             sheet_of_face.append(np.broadcast_to(sheets[id(texture)], (count, 3)))

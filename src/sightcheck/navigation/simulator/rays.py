@@ -26,7 +26,8 @@ class Caster:
             from embreex.rtcore_scene import EmbreeScene
         except ImportError:
             raise SightcheckError(
-                "The simulator needs embreex, which is installed with sightcheck only on x86-64 and macOS."
+                "The simulator needs embreex: run `pip install embreex`. ARM Linux has no wheel of it, so "
+                "there install sightcheck in an x86-64 container (`docker run --platform linux/amd64`)."
             ) from None
         self._embree = EmbreeScene(robust=True)  # or rays slip between neighbouring triangles
         corners = np.ascontiguousarray(triangles.reshape(-1, 3), np.float32)

@@ -79,7 +79,7 @@ class Scene:
 
     @cached_property
     def paint(self) -> Paint:
-        return Paint(self._meshes, self._opaque)
+        return Paint(self._meshes, self._opaque, self.name)
 
     def find(self, label: str) -> list[Thing]:
         return [thing for thing in self.things if thing.label == label]

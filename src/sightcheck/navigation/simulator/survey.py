@@ -17,6 +17,7 @@ AROUND = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), 
 STRIDES = np.hypot(*AROUND.T) * CELL
 LEVEL = np.cos(np.radians(45))  # Habitat's steepest slope
 MOST_SQUARE_METRES = 20_000
+FURTHEST = 2000  # metres from the origin. Rays are in single precision, and must resolve a hair.
 LEAST_ISLAND_CELLS = 400
 OPEN_SKY_WEIGHT = 0.25  # a roof is wider than the rooms under it, and must not pass for the main area
 
@@ -97,12 +98,17 @@ def _clearance(links: np.ndarray, gaps: np.ndarray, radius: float) -> np.ndarray
 def survey(triangles: np.ndarray, robot: Robot, name: str) -> Ground:
     low, high = triangles.min((0, 1)).astype(float), triangles.max((0, 1)).astype(float)
     corner = low[::2] - 2.137 * CELL  # an odd margin keeps rays off the seams at round coordinates
-    shape = ((high[::2] - corner) / CELL).astype(int) + 3
-    if np.prod(shape * CELL) > MOST_SQUARE_METRES:
+    if np.prod(high[::2] - corner) > MOST_SQUARE_METRES:
         raise InputError(
             f"{name}: the scene spans {high[0] - low[0]:.0f} by {high[2] - low[2]:.0f} m, and the limit is "
             f"{MOST_SQUARE_METRES:,} square metres. Are its units metres?"
         )
+    if (furthest := np.abs([low, high]).max()) > FURTHEST:
+        raise InputError(
+            f"{name}: the scene reaches {furthest:,.0f} m from its origin, and the limit is {FURTHEST:,} m. "
+            "Export it in metres, centred on the origin."
+        )
+    shape = ((high[::2] - corner) / CELL).astype(int) + 3
     nowhere = InputError(f"{name}: the robot can stand nowhere in the scene. Check its up axis and units.")
     level = np.abs(normals_of(triangles)[:, 1]) >= LEVEL
     caster = Caster(triangles)

@@ -40,5 +40,5 @@ def up_axis(path: Path, scene_id: str = "") -> Up:
             if stage.up not in AXES:
                 raise InputError(f"{file}: `up` is {list(stage.up)}, and must be [0, 1, 0] or [0, 0, 1].")
             return AXES[stage.up]
-    names = [*scene_id.split("/")[:-1], *(folder.name for folder in folders)]
+    names = [*re.split(r"[/\\]", scene_id)[:-1], *(folder.name for folder in folders)]
     return "z" if any(map(Z_UP_FOLDER.fullmatch, names)) else "y"
