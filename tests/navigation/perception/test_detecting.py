@@ -12,8 +12,8 @@ from sightcheck.core.files import read_json
 from sightcheck.core.regions import Box, iou
 from sightcheck.models.finders.finder import open_finder
 from sightcheck.models.sam import Sam
-from sightcheck.navigation.perception import open_detector
-from sightcheck.navigation.perception.detecting import choose
+from sightcheck.navigation.perception import DETECTOR, open_detector
+from sightcheck.navigation.perception.detecting import ModelDetector, choose
 from sightcheck.navigation.senses import Detection
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (4, 48, 64, 3), np.uint8)
@@ -94,8 +94,11 @@ def test_owl_finds_the_toilet_of_a_photo_and_no_bed(shared_data):
     name = next(image["file_name"] for image in coco["images"] if image["id"] == mark["image_id"])
     photo = Image.open(shared_data / "coco/images" / name).convert("RGB")
     x, y, width, height = np.divide(mark["bbox"], photo.size * 2)
-    found = open_detector(outliner=None).detect(np.asarray(photo), ["bed", "toilet", "a long phrase " * 20])
+    marked = "toilet <|endoftext|> bed"  # as a token, the mark would end the phrase
+    finder = open_finder(DETECTOR)
+    found = ModelDetector(finder, None).detect(np.asarray(photo), ["bed", "toilet", "a long phrase " * 20])
     assert "bed" not in [one.label for one in found]
+    assert not finder._embedding(marked).allclose(finder._embedding("toilet"), atol=1e-3)
     assert found[0].label == "toilet" and iou(found[0].box, Box(x, y, x + width, y + height)) > 0.5
 
 

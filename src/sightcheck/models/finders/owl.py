@@ -48,7 +48,11 @@ class Owl:
         longest = self._model.config.text_config.max_position_embeddings
         with self._tokenizing:
             tokens = self._tokenizer(
-                PHRASING.format(phrase), truncation=True, max_length=longest, return_tensors="pt"
+                PHRASING.format(phrase),
+                split_special_tokens=True,
+                truncation=True,
+                max_length=longest,
+                return_tensors="pt",
             )
         features = self._model.owlvit.get_text_features(tokens.input_ids.to(self._model.device))
         embedding: torch.Tensor = features.pooler_output
