@@ -4,8 +4,9 @@ import ast
 import re
 import shlex
 from contextlib import suppress
-from functools import cache
+from functools import cache, reduce
 from itertools import pairwise
+from operator import getitem
 
 import pytest
 from ruamel.yaml.comments import CommentedMap
@@ -15,7 +16,7 @@ from sightcheck.cli.main import app
 from sightcheck.core import paths
 from sightcheck.core.errors import InputError
 from sightcheck.core.overrides import override
-from sightcheck.core.params import Params, setting_names, yaml
+from sightcheck.core.params import Params, read_yaml, setting_names, yaml
 from tests.docs.pages import PAGES, ROOT, blocks_of, inline_of, tokens_of
 
 SIGHTCHECK = get_command(app)
@@ -131,7 +132,5 @@ def test_every_command_has_its_section():
 def test_every_setting_has_its_row_and_its_default():
     text = (ROOT / "docs/params.md").read_text("utf-8").partition("## `seed`")[2]
     rows = {name: yaml().load(value) for name, value in re.findall(r"(?m)^\| `(\S+)` \| `(.+?)` \| \S", text)}
-    defaults = {
-        name: list(value) if type(value) is tuple else value for name, value in Params().flat().items()
-    }
-    assert rows == defaults
+    written = read_yaml(ROOT / paths.PARAMS)
+    assert rows == {name: reduce(getitem, name.split("."), written) for name in Params().flat()}
