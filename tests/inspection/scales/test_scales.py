@@ -20,7 +20,12 @@ def test_nbi_has_a_rating_of_zero_and_none_for_not_applicable():
     assert scale.ratings == (9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
     assert [scale.parse(value) for value in (0, "0", 7.0, "N", None)] == [0, 0, 7, None, None]
     assert [scale.meaning(rating) for rating in (0, 6, None)] == ["failed", "satisfactory", "not applicable"]
-    assert [scale.band(rating) for rating in (7, 6, 5, 4)] == ["good", "fair", "fair", "poor"]
+    assert [level.band for level in scale.levels if level.rating in (7, 6, 5, 4)] == [
+        "good",
+        "fair",
+        "fair",
+        "poor",
+    ]
     assert Scale.model_validate_json(scale.model_dump_json()) == scale
     for value in (10, 6.5, True, "good"):
         with pytest.raises(InputError, match="not a rating of the scale NBI"):

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from sightcheck.core.files import atomic_folder
 from sightcheck.core.pages.render import inline_script, write_page
-from sightcheck.core.pictures import Picture, open_picture
+from sightcheck.core.pictures import Picture, scaled_down
 from sightcheck.core.progress import track
 from sightcheck.core.regions import Region, region_as_json
 
@@ -64,8 +64,7 @@ class _Thumbnails:
         return self._of_file[picture]
 
     def _make(self, picture: Picture) -> dict[str, Any]:
-        image, buffer = open_picture(picture), io.BytesIO()
-        image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        image, buffer = scaled_down(picture, LONGEST_SIDE), io.BytesIO()
         image.save(buffer, "JPEG", quality=80)
         name = hashlib.sha256(buffer.getvalue()).hexdigest()[:20] + ".jpg"
         (self._folder / name).write_bytes(buffer.getvalue())

@@ -31,9 +31,6 @@ class Scale(BaseModel, frozen=True):
     def meaning(self, rating: Rating | None) -> str:
         return "not applicable" if rating is None else self._level(rating).meaning
 
-    def band(self, rating: Rating | None) -> str:
-        return "" if rating is None else self._level(rating).band
-
     def parse(self, value: object) -> Rating | None:
         """7, 7.0 and "7" are one rating, and so are "b" and "B". Anything off the scale is an InputError."""
         return None if (rating := as_rating(value)) is None else self._level(rating).rating
