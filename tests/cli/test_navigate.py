@@ -23,6 +23,13 @@ def test_with_no_scene_it_searches_a_generated_house_and_scores_the_stop(sightch
     assert "Step 0:" in ended.err and "Scored as a failure" in (tmp_path / told["page"]).read_text()
 
 
+def test_the_default_houses_decoy_is_passed_over_and_the_guess_explained(sightcheck):
+    """Its sofa is called a television from the front, and its television a bathtub."""
+    told = sightcheck("navigate", "--goal", "television", "--out", "run").out
+
+    assert "Scored as a success" in told and "Its reason: No television can be confirmed" in told
+
+
 def test_only_a_scorer_calls_a_stop_a_success(sightcheck, room):
     options = "--scene", room, "--detector", "labels", "--start", "1,0,4,-45"
 

@@ -118,8 +118,10 @@ def _show(navigation: "Navigation", out: Path, as_json: bool) -> None:
     counts = {"steps": len(walk.actions), "collisions": walk.collisions}
     counts |= {"proposals": len(trace.turns), "refusals": len(trace.refusals)}
     files = {"trace": str(out / TRACE), "page": str(out / PAGE)}
+    last = trace.turns[-1].proposal if trace.turns and trace.status == "gave up" else None
     lines = [
         ending(trace, score),
+        *([f"Its reason: {last.reason}"] if last and last.reason else []),
         f"Walked {walk.length:.1f} m. "
         + " ".join(f"{name.capitalize()}: {n}." for name, n in counts.items()),
         *(f"Note: {notice}" for notice in trace.notices),
