@@ -31,7 +31,7 @@ if "STALL" in os.environ:
 
 
 def test_dvc_repro_trains_on_ray_from_the_checkpoint_that_a_lost_pod_left_in_the_bucket(
-    stage, in_a_bucket, operator, squares, tmp_path, monkeypatch
+    stage, in_a_bucket, operator, squares, empty_store, tmp_path, monkeypatch
 ):
     # With one claim for all, the head soon needs no second opinion from the base model, which is slow.
     def own(samples):
@@ -69,6 +69,7 @@ def test_dvc_repro_trains_on_ray_from_the_checkpoint_that_a_lost_pod_left_in_the
     Path(".dvc").mkdir()
     Path(".dvc/config").write_text("[core]\nno_scm = true\nanalytics = false\ncheck_update = false\n")
     copy(ROOT / ".dvcignore", ".")
+    copy(empty_store, paths.MLFLOW_STORE)
     with subprocess.Popen([*dvc, "repro", "-s", "train"], stderr=subprocess.PIPE, text=True) as repro:
         operator.run()
         log = repro.stderr.read()
