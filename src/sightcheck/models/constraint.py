@@ -7,8 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from llguidance import LLMatcher
-from llguidance.hf import from_tokenizer
+from llguidance import LLMatcher, LLTokenizer
 
 from sightcheck.core.errors import SampleError
 from sightcheck.models.conversation import Schema
@@ -27,7 +26,7 @@ class Grammars:
     """Compiles schemas for one model. `opening` is what that model puts before its first word."""
 
     def __init__(self, tokenizer: Any, logits: int, ends: Collection[int], opening: str = "") -> None:
-        self.vocabulary = from_tokenizer(tokenizer, max(logits, len(tokenizer)), sorted(ends))
+        self.vocabulary = LLTokenizer(_unspellable(tokenizer), max(logits, len(tokenizer)), sorted(ends))
         self.logits = logits
         self.byte_tokens = {byte: self.vocabulary.tokenize_bytes(bytes([byte])) for byte in set(_OUTSIDE)}
         self._start = f"start: {json.dumps(opening) if opening else ''} reply\nreply: %json "
@@ -35,6 +34,21 @@ class Grammars:
     def matcher(self, schema: Schema) -> LLMatcher:
         grammar = LLMatcher.grammar_from_lark(self._start + json.dumps({**schema, "x-guidance": SPACING}))
         return LLMatcher(self.vocabulary, grammar, log_level=0)
+
+
+def _unspellable(tokenizer: Any) -> str:
+    """The tokenizer as JSON, with a NUL in each special token's name, which no reply can hold.
+
+    Or else text that the schema forces, such as a photo called `<image>.jpg`, would be read as that token.
+    """
+    whole = json.loads(tokenizer.backend_tokenizer.to_str()) | {"padding": None, "truncation": None}
+    renamed = {
+        json.dumps(name): json.dumps(f"{name[0]}\0{name[1:]}")
+        for name, special in ((token["content"], token["special"]) for token in whole["added_tokens"])
+        if special or re.fullmatch("<.*>", name)  # llguidance takes these as special too
+    }
+    names = "|".join(map(re.escape, renamed)) or "(?!)"
+    return re.sub(names, lambda found: renamed[found[0]], json.dumps(whole))
 
 
 class ConstrainedReply:
