@@ -62,6 +62,8 @@ def _write_bridge(folder: Path, rng: Random) -> list[dict[str, Any]]:
         creationDate=PRINTED,
         modDate=PRINTED,
     )
+    for picture in pictures:  # a PDF's pages now refer to each other, which would keep their pixels in memory
+        picture.close()
     pairs = [
         {
             "question": query.question,
