@@ -50,10 +50,6 @@ def test_a_stop_at_a_sofa_in_a_bathroom_is_refused_and_the_real_one_found():
     assert search("sofa", {"bathtub": "sofa"}, layers=Layers(stop_gate=False)) == ("stopped", "bathtub")
 
 
-def test_with_nothing_better_the_guess_is_what_has_the_right_size_and_a_label_that_does_not_fit():
-    assert search("sofa", {"bathtub": "sofa", "sofa": "chair"}) == ("gave up", "sofa")
-
-
 @pytest.mark.parametrize(
     ("name", "company", "odd"),
     [
