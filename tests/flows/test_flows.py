@@ -35,10 +35,11 @@ def api(tmp_path_factory):
 
     with (
         patch.dict(os.environ),
-        chdir(tmp_path_factory.mktemp("server")),
+        chdir(tmp_path_factory.mktemp("server 100%41?")),
         prefect_server() as address,
         temporary_settings({PREFECT_API_URL: address}),
     ):
+        assert (paths.PREFECT_HOME / "prefect.db").is_file()
         yield address
         APILogWorker.drain_all()
         EventsWorker.drain_all()

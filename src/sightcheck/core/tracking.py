@@ -121,7 +121,7 @@ def naming_failures() -> Iterator[None]:
         raise
     except Exception as error:  # MLflow passes on the errors of its database, HTTP and storage clients
         cause = _without_credentials(str(error).strip().partition("\n")[0])
-        if silence := re.search(r"Connection refused|timed out", cause):  # amid 400 characters of urllib3's
+        if silence := re.search(r"Connection refused|timed out", str(error)):  # amid much from urllib3
             cause = f"it does not answer ({silence[0].lower()})."
         if address and address["password"]:
             cause = cause.replace(address["password"], "***").replace(unquote(address["password"]), "***")

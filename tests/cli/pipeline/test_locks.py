@@ -12,7 +12,7 @@ import pytest
 from dvc.utils.serialize import _yaml  # now, or DVC's logger would keep the first test's output
 
 from sightcheck.cli.exits import FULL_DISK
-from sightcheck.cli.pipeline.locks import DVC_CLAIMS
+from sightcheck.cli.pipeline.locks import DVC_CACHE, DVC_CLAIMS
 from sightcheck.core import paths
 
 WAITING = """
@@ -54,12 +54,18 @@ def test_plain_dvc_keeps_a_second_run_out_and_its_stage_ends_when_it_is_killed(w
 
 
 @pytest.mark.parametrize("fault", ["cut short", "a reused process id"])
-def test_a_stale_dvc_lock_does_not_stop_the_next_run(workspace, fault):
+def test_what_a_killed_dvc_left_is_cleared_by_the_next_run(workspace, fault):
     claims = json.dumps({"write": {str(Path("first").resolve()): {"pid": os.getppid(), "cmd": "dvc repro"}}})
     DVC_CLAIMS.parent.mkdir(exist_ok=True)
     DVC_CLAIMS.write_text(claims[:9] if fault == "cut short" else claims)
-    os.utime(DVC_CLAIMS, (0, 0))  # before that process began
+    (DVC_CACHE / "ed").mkdir(parents=True)
+    stalled, growing = DVC_CACHE / "ed/.a.tmp", DVC_CACHE / "ed/.b.tmp"
+    for file in (stalled, growing):
+        file.write_text("half")
+    for file in (DVC_CLAIMS, stalled):
+        os.utime(file, (0, 0))  # before that process began
     assert workspace("run", "first", "--json").json["ran"] == ["first"]
+    assert (stalled.exists(), growing.exists()) == (False, True)
 
 
 def test_a_full_disk_leaves_dvcs_record_of_earlier_stages_whole(workspace, monkeypatch):

@@ -100,7 +100,7 @@ def test_a_server_that_is_down_is_named_without_its_password(finished, installed
         "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
     }
     ended = installed("sightcheck", "run", cwd=finished, status=1, **variables)
-    assert f"MLflow at http://{address} failed" in ended.err
+    assert ended.err.count(f"MLflow at http://{address} failed: it does not answer") == 1
     assert PASSWORD not in ended.err
 
 

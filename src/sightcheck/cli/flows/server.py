@@ -19,6 +19,8 @@ from sightcheck.core.progress import say
 
 SECONDS_TO_START, SECONDS_TO_STOP = 300, 30
 EMBEDDED = {
+    # Relative, since a `?` or `%` in the workspace's path would be read as part of the URL.
+    "PREFECT_API_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{paths.PREFECT_HOME}/prefect.db",
     # Leases in memory die with the server, and the slot of a run that was going would never be freed.
     "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
     "PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",

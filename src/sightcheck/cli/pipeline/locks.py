@@ -18,8 +18,9 @@ from sightcheck.core.files import read_json, try_lock
 from sightcheck.core.progress import say
 
 DVC_CLAIMS = Path(".dvc/tmp/rwlock")  # the process that reads or writes each path
+DVC_CACHE = Path(".dvc/cache/files/md5")
 BUSY = "Another `sightcheck run`, flow or study is at work here."
-POLL_SECONDS = 0.2
+POLL_SECONDS, STALLED_SECONDS = 0.2, 60
 
 
 @contextmanager
@@ -30,6 +31,7 @@ def alone() -> Iterator[None]:
         if not try_lock(lock):
             raise SightcheckError(BUSY)
         _require_no_dvc()
+        _drop_stalled_copies()
         yield
 
 
@@ -61,6 +63,14 @@ def _require_no_dvc() -> None:
                 raise SightcheckError(f"DVC is at work here: `{holder['cmd']}`, process {process.pid}.")
     if holders:
         DVC_CLAIMS.unlink()
+
+
+def _drop_stalled_copies() -> None:
+    """After a kill or a full disk, DVC leaves in its cache what it had copied of a file, such as a model."""
+    for copy in (*DVC_CACHE.glob(".*.tmp"), *DVC_CACHE.glob("*/.*.tmp")):
+        with suppress(OSError):
+            if time.time() - copy.stat().st_mtime > STALLED_SECONDS:
+                copy.unlink()
 
 
 def _end_with_dvc() -> None:
