@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 
 from sightcheck.core.errors import InputError, SightcheckError
@@ -30,6 +31,12 @@ def advice_for(error: Exception) -> str | None:
         if f"{library}: cannot open shared object" in str(error):
             return f"This system lacks {library}. {_from_debian(package)}"
     return None
+
+
+def without_network(model: str, revision: str | None, patterns: Sequence[str]) -> str:
+    command = ["hf", "download", model, *([f"--revision={revision}"] if revision else [])]
+    command += [f"--include={pattern}" for pattern in patterns]
+    return f"With no network here, run this elsewhere, and copy the cache (HF_HOME): {shlex.join(command)}"
 
 
 def _lacks_extra(extra: str, needed_by: str) -> str:

@@ -13,6 +13,7 @@ from PIL import Image
 from safetensors import SafetensorError, safe_open
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.installing import without_network
 from sightcheck.core.pictures import Picture, open_picture
 from sightcheck.core.sections.policy import ModelParams
 
@@ -133,8 +134,9 @@ def model_folder(params: ModelParams) -> Path:
         return Path(params.name).resolve()
     from huggingface_hub import snapshot_download
 
+    wanted = ["*.json", "*.txt", "*.jinja", "*.safetensors"]
+
     def fetch(offline: bool) -> Path:
-        wanted = ["*.json", "*.txt", "*.jinja", "*.safetensors"]
         return Path(
             snapshot_download(
                 params.name, revision=params.revision, allow_patterns=wanted, local_files_only=offline
@@ -154,7 +156,7 @@ def model_folder(params: ModelParams) -> Path:
         raise InputError(
             f"{params.name}: not a folder, and the hub did not give it ({cause}). "
             "Check the name or path (in a pipeline, model.name) and your access to the hub, "
-            "or name a local copy."
+            f"or name a local copy. {without_network(params.name, params.revision, wanted)}"
         ) from None
 
 
