@@ -1,4 +1,5 @@
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -100,3 +101,10 @@ def test_a_fresh_clone_pulls_from_s3(workspace, steps, pull, s3_server, monkeypa
     pull()
     assert photos() == FIRST
     assert Path("model").read_text() == (workspace.folder / "model").read_text()
+
+
+def test_a_remote_on_s3_without_the_extra_gets_the_command_that_installs_it(workspace, steps, monkeypatch):
+    workspace.dvc("remote", "modify", "store", "url", "s3://bucket/verifier")
+    monkeypatch.setitem(sys.modules, "dvc_s3", None)
+    with pytest.raises(InputError, match=r"remote store needs the `s3` extra.*pip install .*dvc-s3"):
+        steps.data.push_data()
