@@ -34,7 +34,7 @@ class ModelFiles:
 
     def tensors(self, prefix: str) -> dict[str, torch.Tensor]:
         """Those whose names start so, by the rest of the name. They are read from disk as they are used."""
-        found = {}
+        found: dict[str, torch.Tensor] = {}
         for file in self.folder.glob("model*.safetensors"):
             try:
                 with safe_open(file, "pt") as stored:

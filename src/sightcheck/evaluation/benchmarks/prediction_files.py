@@ -83,7 +83,7 @@ def _table_rows(path: Path) -> list[tuple[str, Any]]:
         if isinstance(entry, Problem):
             raise InputError(str(entry))
         place, row = entry[0], {key: cell or None for key, cell in plain_keys(entry[1]).items()}
-        rows.append((place, row | {k: parse_json(row[k], f"{place}: {k}") for k in LISTS if row.get(k)}))
+        rows.append((place, row | {k: parse_json(v, f"{place}: {k}") for k in LISTS if (v := row.get(k))}))
     return rows
 
 

@@ -20,6 +20,7 @@ _UNLABELLED = "the task has no submitted annotation. Skipped tasks, drafts and p
 
 def read_tasks(path: Path) -> list[Task]:
     """None at all where the file is something else."""
+    entries: list[tuple[str, Any]]
     if path.suffix.lower() in (".csv", ".tsv"):
         table = read_delimited(path, lambda header: set(header) >= _FLAT_COLUMNS)
         entries = [row if isinstance(row, tuple) else (row.place, row) for row in table.rows] if table else []
