@@ -7,7 +7,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from urllib.parse import unquote
@@ -91,8 +91,9 @@ def _make_store() -> None:
         draft = folder / store.name
         # As a URI, since MLflow puts this path into SQL, where a quote in it would break the statement.
         SqlAlchemyStore(_sqlite(draft), (_home() / paths.MLFLOW_ARTIFACTS).as_uri()).engine.dispose()
-        with suppress(FileExistsError):  # another process was quicker
-            store.hardlink_to(draft)
+        # Unless another process was quicker. Not by a hard link, which exFAT and some network disks lack.
+        if not store.exists():
+            draft.rename(store)
 
 
 @contextmanager

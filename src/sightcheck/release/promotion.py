@@ -34,9 +34,7 @@ def promote(
         if number == against:
             return _as_it_won(challenger, history)
         if force:
-            from sightcheck.release.trial import (
-                tried_out,
-            )  # it imports torch, which an old answer does without
+            from sightcheck.release.trial import tried_out  # it imports torch
 
             tried_out(challenger.uri, download(challenger))
             reason = "Forced, without the gate."

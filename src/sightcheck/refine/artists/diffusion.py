@@ -16,6 +16,7 @@ from sightcheck.refine.artists.refusal import Refusal
 from sightcheck.refine.artists.window import Window
 
 SIDE_MULTIPLE = 32  # what every family's autoencoder and patches divide
+SAFETY_FLAGS = ("nsfw_content_detected", "nsfw_detected")  # the second is DeepFloyd's
 WHOLE_STRENGTH = 0.6  # with no region, an inpainter at full strength would keep nothing of the picture
 
 
@@ -86,7 +87,7 @@ class Diffusion:
                 picture = output.images[0].convert("RGB")
             except Exception as error:  # such as no memory, or a pipeline that needs other inputs
                 raise SampleError(f"{self._name} failed: {pipelines.first_line(error)}", True) from error
-        if any(getattr(output, "nsfw_content_detected", None) or ()):
+        if any(any(getattr(output, name, None) or ()) for name in SAFETY_FLAGS):
             raise Refusal(f"{self._name}: its safety checker withheld the picture.")
         if picture.size != size:
             raise SampleError(f"{self._name} drew {size_text(picture.size)}, not {size_text(size)}.", True)
