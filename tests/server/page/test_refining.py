@@ -59,6 +59,13 @@ def submit(server, red):
     return post
 
 
+def test_a_job_names_the_claims_whose_rival_holds_too(editor, submit, ended, monkeypatch):
+    monkeypatch.setattr("sightcheck.refine.run.rival_counts", lambda claims: {CLAIM: CLAIM})
+    editor.permits.release()
+    job = ended(submit())
+    assert (job["passed"], job["unconfirmed"]) == (True, [CLAIM])
+
+
 def test_the_served_verifier_guards_a_repair_and_answers_meanwhile(
     server, editor, submit, ended, ask, metric
 ):
