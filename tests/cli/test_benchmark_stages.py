@@ -40,10 +40,10 @@ def test_listed_benchmarks_are_stages_of_the_same_run_and_report(
     assert "Failed." in (finished / paths.REPORT.parent / link).read_text()
     walked = ended.json["benchmarks"]["navigation"]
     assert run.data.metrics["sightcheck_generated_houses/kinds/object/spl"] == walked["spl"]["value"]
-    links = re.findall(r'<a href="\.\./([^"]*)"', report)
-    assert {"reports/data-docs/index.html", *(f"logs/{name}/samples.html" for name in BENCHMARKS)} < {*links}
-    assert any(link.startswith("logs/navigation/traces") for link in links)
-    assert all((finished / link).is_file() for link in links)
+    links = re.findall(r'<a href="([^#"][^"]*)"', report)
+    assert {"data-docs/index.html", *(f"../logs/{name}/samples.html" for name in BENCHMARKS)} < {*links}
+    assert any(link.startswith("../logs/navigation/traces") for link in links)
+    assert all((finished / paths.REPORT.parent / link).is_file() for link in links)
 
     assert installed("dvc", "status", "--json", cwd=finished).json == {}
     with (finished.parent / "suite.parquet").open("ab") as file:

@@ -113,3 +113,10 @@ def test_without_git_the_command_that_installs_it_is_given(sightcheck, tmp_path,
         ended = sightcheck(*arguments)
         assert (ended.status, "apt-get install git" in ended.err) == (1, True)
     assert not Path("w").exists()
+
+
+def test_an_archive_is_refused_before_a_workspace_is_made(sightcheck, tmp_path):
+    (tmp_path / "export.ZIP").write_bytes(b"PK")
+    ended = sightcheck("init", "made", "--data", "export.ZIP")
+    assert (ended.status, (tmp_path / "made").exists()) == (2, False)
+    assert "unpack the archive" in ended.err

@@ -144,8 +144,8 @@ class _Build:
     def refuse_empty_splits(self) -> None:
         if empty := [split for split, samples in self.samples.items() if not samples]:
             advice = (
-                "Each split needs true and false samples, and a photo's content decides its split. "
-                "Add photos, or raise build.val_share and build.test_share."
+                "Each split needs true and false samples, and photos fall into splits by chance. "
+                "Add photos, or raise a share, as in `--set build.val_share=0.3` or build.test_share."
             )
             lines = [f"{', '.join(self.params.sources)}: no samples for {' or '.join(empty)}. {advice}"]
             if self.dropped:

@@ -34,7 +34,10 @@ def omissions(
     notes = [f"{source.name}: no {' or '.join(kinds)} claims, as {cause}." for cause, kinds in causes.items()]
     used, photos = {sample.group for sample in samples}, len(groups)
     if idle := sum(group not in used for group in groups):
-        notes.append(f"{source.name}: {idle:,} of {photos:,} photos support no claim that has a twin.")
+        notes.append(
+            f"{source.name}: {idle:,} of {photos:,} photos give no claim that is true of one picture and "
+            "false of another. More photos of their classes would help."
+        )
     for group, copies in Counter(groups).most_common(1):
         if copies > max(photos / 2, 1):
             notes.append(

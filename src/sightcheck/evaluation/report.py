@@ -65,7 +65,7 @@ def write_report(
             for name, result in (benchmarks or {}).items()
         ],
         samples_page=PAGE,
-        data_docs=paths.DATA_DOCS / "index.html",
+        data_docs=paths.DATA_DOCS.relative_to(paths.REPORT.parent) / "index.html",
         gallery=make_gallery(trained, test),
     )
 

@@ -120,7 +120,8 @@ def read_description(folder: Path) -> Description:
     path = folder / DESCRIPTION
     if not path.is_file():
         raise InputError(
-            f"{folder}: no verifier here ({DESCRIPTION} is missing). `sightcheck run` trains one."
+            f"{folder}: no verifier here ({DESCRIPTION} is missing). `sightcheck run` trains one. "
+            "Name another with --model, or for an agent with --verifier."
         )
     try:
         fields = parse_json(read_text(path, MAX_SMALL_FILE_BYTES), path)

@@ -13,6 +13,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_file, atomic_folder, write_text
 from sightcheck.core.params import Params
 from sightcheck.core.progress import say
+from sightcheck.core.reading.text import ARCHIVES
 from sightcheck.core.samples import GENERATED, GENERATED_SOURCES
 from sightcheck.core.sections.benchmarks import BENCHMARKS
 from sightcheck.evaluation.benchmarks.options import is_hub_id
@@ -61,6 +62,8 @@ def locate_sources(sources: Sequence[str], workspace: Path) -> list[Path]:
                 f"{source}: no such file or folder. "
                 "A source is one of those, `generated`, `generated-suite` or `generated-inspections`."
             )
+        if path.is_file() and path.suffix.lower() in ARCHIVES:
+            raise InputError(f"{source}: unpack the archive, and name its folder in --data or build.sources.")
         if _holds_outputs(path, workspace):
             raise InputError(
                 f"{source}: this source holds the workspace's own {paths.SAMPLES}, so every run would "

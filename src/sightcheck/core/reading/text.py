@@ -7,6 +7,7 @@ from sightcheck.core.errors import InputError
 
 MAX_FILE_BYTES = 2**30  # COCO's own training file has 450 MB
 MAX_SMALL_FILE_BYTES = 2**24  # one photo's labels, or a list of classes
+ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z")  # none is read
 
 
 class Unusable(InputError):

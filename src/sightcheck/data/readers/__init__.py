@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.reading.text import Problem
+from sightcheck.core.reading.text import ARCHIVES, Problem
 from sightcheck.data.annotations import Source
 from sightcheck.data.readers.box_table import read_box_tables
 from sightcheck.data.readers.cells import is_embedded
@@ -24,7 +24,7 @@ _FORMATS = (
     "JSON, JSON Lines or Parquet table with the columns image, claim and label."
 )
 _HINTS = {
-    **dict.fromkeys((".zip", ".tar", ".gz", ".tgz", ".7z"), "Unpack the archive {}, and give its folder."),
+    **dict.fromkeys(ARCHIVES, "Unpack the archive {}, and give its folder."),
     **dict.fromkeys((".xlsx", ".xls", ".ods"), "Save the sheet as CSV in UTF-8: {} is not read."),
     **dict.fromkeys(
         (".csv", ".tsv"),

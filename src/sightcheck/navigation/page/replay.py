@@ -61,6 +61,8 @@ def ending(trace: Trace, score: Score | None) -> str:
     if score["success"] and "spl" in score:
         figures.append(f"SPL {score['spl']:.2f}")
     verdict = "a success" if score["success"] else "a failure"
+    if score["success"] and trace.status == "gave up":
+        told = "The agent gave up, unsure of the goal, but it stood at one."
     return f"{told} Scored as {', '.join([verdict, *figures])}."
 
 
