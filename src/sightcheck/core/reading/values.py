@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import Any
 
 from sightcheck.core.reading.text import Unusable
@@ -13,6 +14,11 @@ def brief(value: object) -> str:
     """A user's value, short enough for a message."""
     text = repr(value)
     return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def folded(name: str) -> str:
+    """Windows and macOS ignore case, and macOS stores é as e and an accent."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def words(value: object, what: str) -> str:

@@ -11,10 +11,10 @@ from typing import TypeVar
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import SUFFIXES
 from sightcheck.core.reading.text import Unusable
+from sightcheck.core.reading.values import folded
 from sightcheck.data.readers.listing import MAX_FILES, list_files
 from sightcheck.data.readers.renaming import (
     as_uploaded,
-    folded,
     has_tool_prefix,
     path_in_address,
     without_upload_prefix,

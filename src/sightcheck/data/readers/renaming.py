@@ -1,19 +1,15 @@
 """What a picture was called before a labelling tool renamed it."""
 
 import re
-import unicodedata
 from pathlib import Path
 from urllib.parse import parse_qs, unquote
+
+from sightcheck.core.reading.values import folded
 
 _ADDRESS = re.compile(r"[a-z][-+a-z0-9]+://|/data/|/storage-data/", re.IGNORECASE)
 _DOWNLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}__")  # Label Studio's, in its exports
 _UPLOAD_PREFIX = re.compile(r"^(?!20\d\d[01]\d[0-3]\d)[0-9a-f]{8}-")  # its too; a date is the user's own
 _ROBOFLOW_COPY = re.compile(r"(.+?)(?:_(?:jpe?g|png|bmp|webp|heic|tiff?)){0,9}\.rf\.[0-9a-z]+", re.IGNORECASE)
-
-
-def folded(name: str) -> str:
-    """Windows and macOS ignore case, and macOS stores é as e and an accent."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def path_in_address(name: str) -> str | None:

@@ -1,7 +1,6 @@
 """One structure's folder in BridgeEQA's layout, and the ways in which its photos are named."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import SUFFIXES
 from sightcheck.core.reading.json_text import parse_json
 from sightcheck.core.reading.text import read_text
+from sightcheck.core.reading.values import folded
 
 IMAGES, GRAPH, PAIRS = "images", "scene_graph.json", "qa_pairs.json"
 
@@ -39,13 +39,13 @@ class Bridge:
         if (node := re.fullmatch(r"(?i:node)?\s*([0-9]{1,6})", mention)) and int(node[1]) < len(self._nodes):
             mention = self._nodes[int(node[1])]
         parts = PureWindowsPath(mention).parts
-        endings = (_folded("/".join(parts[start:])) for start in range(len(parts)))
+        endings = (folded("/".join(parts[start:])) for start in range(len(parts)))
         known = (self._by_folded_name[ending] for ending in endings if ending in self._by_folded_name)
         return mention if mention in self.photos else next(known, parts[-1] if parts else mention)
 
     @cached_property
     def _by_folded_name(self) -> dict[str, str]:
-        return {_folded(name): name for name in self.photos}
+        return {folded(name): name for name in self.photos}
 
     @cached_property
     def _nodes(self) -> list[str]:
@@ -56,8 +56,3 @@ class Bridge:
             return [str(node["image_name"]) for node in parse_json(read_text(file), file)["nodes"]]
         except (KeyError, TypeError):
             raise InputError(f"{file}: not a scene graph, whose `nodes` each have an image_name.") from None
-
-
-def _folded(name: str) -> str:
-    """macOS spells an accented file name in another way."""
-    return unicodedata.normalize("NFC", name).casefold()

@@ -5,13 +5,12 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
-from unicodedata import normalize
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_json
 from sightcheck.core.reading.json_text import parse_json
 from sightcheck.core.reading.text import read_text
-from sightcheck.core.reading.values import brief
+from sightcheck.core.reading.values import brief, folded
 from sightcheck.inspection.graph.nodes import Edge, Node, SceneGraph, joined
 
 VERSION = 1
@@ -95,7 +94,7 @@ def _matcher(names: Collection[str]) -> Callable[[str], str | None]:
     """The model that wrote a graph may have changed a name's case, folder or suffix. None unless one fits."""
 
     def forms(name: str) -> list[str]:
-        path = PurePosixPath(normalize("NFC", name).casefold().replace("\\", "/"))
+        path = PurePosixPath(folded(name).replace("\\", "/"))
         return [str(path), path.name, path.stem]
 
     exact, owners = set(names), defaultdict(set)
