@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.installing import advice_for
-from sightcheck.core.terminal import inert
+from sightcheck.core.safe_text import inert
 
 INTERRUPTED = 130
 FULL_DISK = "The disk is full. Free some space, then run the command again."

@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from sightcheck.core.terminal import inert
+from sightcheck.core.safe_text import encodable, inert
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 def show(text: str, fields: object, as_json: bool) -> None:
-    # A name in another encoding holds lone surrogates, which cannot be printed.
-    print(json.dumps(fields) if as_json else inert(text).encode(errors="replace").decode())
+    print(json.dumps(fields) if as_json else encodable(inert(text)))

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from sightcheck.core.terminal import inert
+from sightcheck.core.safe_text import inert
 
 T = TypeVar("T")
 SECONDS_BETWEEN_LINES = 10

@@ -1,6 +1,7 @@
 """What a user asks an agent for."""
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.safe_text import encodable
 
 
 def require_text(text: object, noun: str, most_characters: int, advice: str) -> None:
@@ -8,5 +9,5 @@ def require_text(text: object, noun: str, most_characters: int, advice: str) -> 
         raise InputError(f"The {noun} is {text!r}. {advice}")
     if len(text) > most_characters:
         raise InputError(f"The {noun} has {len(text):,} characters; the limit is {most_characters:,}.")
-    if text.encode(errors="replace").decode() != text:
+    if encodable(text) != text:
         raise InputError(f"The {noun} is not valid UTF-8.")

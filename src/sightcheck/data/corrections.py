@@ -14,6 +14,7 @@ from sightcheck.core.pictures import Picture, picture_key
 from sightcheck.core.reading.faults import first_fault
 from sightcheck.core.reading.text import Problem
 from sightcheck.core.regions import Box
+from sightcheck.core.safe_text import encodable
 from sightcheck.core.samples import MAX_CLAIM_CHARACTERS, MAX_PICTURES
 from sightcheck.data.picture_store import encode_picture, name_of, open_scaled
 from sightcheck.data.sample_ids import sample_id
@@ -70,7 +71,7 @@ def store_correction(
         correction = Correction(
             pictures=tuple(name_of(content, "jpg") for content in encoded),
             photo=picture_key(pictures[0]),
-            claim=claim.strip().encode(errors="replace").decode(),
+            claim=encodable(claim.strip()),
             label=label,
             boxes=tuple(boxes),
             model_version=model_version,

@@ -14,6 +14,7 @@ from torch import Tensor
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import Picture
 from sightcheck.core.progress import track
+from sightcheck.core.safe_text import encodable
 from sightcheck.models.families.family import Family, Grid
 from sightcheck.models.feature_cache import FeatureCache
 
@@ -99,8 +100,7 @@ class Chat:
         self.media_tokens = sorted(set(self._markup("".join(media))))
 
     def tokens(self, text: str) -> list[int]:
-        # A command line in the wrong encoding gives lone surrogates, on which the tokenizer crashes.
-        return self._plain.encode(text.encode(errors="replace").decode()).ids
+        return self._plain.encode(encodable(text)).ids
 
     def text(self, tokens: Sequence[int]) -> str:
         spoken = [token for token in tokens if token != self.end_token]
@@ -143,7 +143,7 @@ class Chat:
         """For a server that tokenises a whole prompt: a space breaks what it would take for markup."""
         for token in self._tokenizer.get_added_vocab():
             text = text.replace(token, f"{token[0]} {token[1:]}")
-        return text.encode(errors="replace").decode()
+        return encodable(text)
 
     def summarise(self, pictures: Sequence[Picture]) -> Tensor:
         """The mean of each picture's tokens."""

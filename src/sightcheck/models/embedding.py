@@ -16,6 +16,7 @@ from safetensors.numpy import load, save
 
 from sightcheck.core.files import atomic_file
 from sightcheck.core.progress import track
+from sightcheck.core.safe_text import encodable
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MOST_TOKENS, BATCH_SIZE = 256, 32  # it was trained on no longer texts
@@ -58,7 +59,7 @@ def _encode(texts: list[str]) -> Vectors:
     import torch
 
     tokenizer, model = _load()
-    whole = [text.encode(errors="replace").decode() for text in texts]  # half an emoji crashes the tokenizer
+    whole = [encodable(text) for text in texts]
     inputs = tokenizer(whole, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt")
     with torch.inference_mode():
         states = model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from sightcheck.core.safe_text import encodable
 from sightcheck.models.conversation import Completion
 from sightcheck.models.yes_no import LEAST_MASS
 
@@ -67,7 +68,7 @@ def read_reply(status: int, data: bytes) -> Completion | None:
     cut_off = choice.finish_reason == "length"
     if not text and not cut_off and (content is None or choice.finish_reason != "stop"):
         return None
-    whole = text.encode(errors="replace").decode()
+    whole = encodable(text)
     seen = (usage.prompt_tokens_details or _Details()).image_tokens
     return Completion(whole, cut_off, usage.prompt_tokens or 0, usage.completion_tokens or 0, seen or 0)
 

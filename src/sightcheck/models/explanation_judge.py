@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from sightcheck.core.errors import InputError
+from sightcheck.core.safe_text import encodable
 from sightcheck.core.sections.policy import ModelParams
 from sightcheck.models.backbone import load_backbone, model_folder
 from sightcheck.models.conversation import Message
@@ -103,4 +104,4 @@ def _entails(case: Explained) -> str:
 
 def _quoted(text: str) -> str:
     """As a JSON string, so that it cannot close its quotes or start a line of the prompt."""
-    return json.dumps(text[:MOST_CHARACTERS].encode(errors="replace").decode(), ensure_ascii=False)
+    return json.dumps(encodable(text[:MOST_CHARACTERS]), ensure_ascii=False)

@@ -3,6 +3,8 @@
 import json
 import re
 
+from sightcheck.core.safe_text import encodable
+
 _THOUGHT_END = re.compile(r"</think(?:ing)?>")
 _BARE = re.compile(r"\s*(?:```\w*\s*)?\{")
 _DECODER = json.JSONDecoder(strict=False)  # models break lines inside strings
@@ -19,4 +21,4 @@ def written_object(reply: str) -> str:
         text = json.dumps(_DECODER.raw_decode(answer, len(before))[0], ensure_ascii=False)
     except (ValueError, RecursionError):
         return ""
-    return text.encode(errors="replace").decode()  # JSON can spell half an emoji, which no file holds
+    return encodable(text)

@@ -11,6 +11,7 @@ import transformers
 
 from sightcheck.core.errors import InputError, SampleError
 from sightcheck.core.pictures import Picture
+from sightcheck.core.safe_text import encodable
 from sightcheck.core.sections.policy import ModelParams
 from sightcheck.models.backbone import load_backbone, model_folder
 from sightcheck.models.constraint import ConstrainedReply, Grammars
@@ -145,8 +146,7 @@ class LocalModel:
 
         SmolVLM's processor fails under transformers' own `sanitize_control_tokens`.
         """
-        text = text.encode(errors="replace").decode()  # half an emoji would crash the tokenizer
-        return self._markup.sub(lambda found: f"{found[0][:1]} {found[0][1:]}", text)
+        return self._markup.sub(lambda found: f"{found[0][:1]} {found[0][1:]}", encodable(text))
 
 
 def _picture_processor(config: Any) -> Any:

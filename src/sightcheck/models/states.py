@@ -13,6 +13,7 @@ from torch.nn.functional import layer_norm
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.pictures import Picture
+from sightcheck.core.safe_text import encodable
 from sightcheck.models.backbone import ModelFiles, load_backbone, square_pixels
 from sightcheck.models.feature_cache import FeatureCache
 from sightcheck.models.tower import Tower
@@ -71,7 +72,7 @@ class TokenStates:
 
     def _tokenize(self, text: str) -> list[int]:
         # One spelling for a word wherever it stands: small letters, after one space.
-        plain = " " + " ".join(text.lower().split()).encode(errors="replace").decode()
+        plain = " " + " ".join(encodable(text).lower().split())
         return self._tokenizer.encode(plain, add_special_tokens=False).ids
 
     @torch.no_grad()

@@ -22,7 +22,7 @@ from sightcheck.core import paths
 from sightcheck.core.columns import aligned
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.files import write_text
-from sightcheck.core.terminal import inert
+from sightcheck.core.safe_text import inert
 
 T = TypeVar("T")
 Summary = dict[str, str]  # what each step has to say, in order

@@ -13,6 +13,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.files import write_text
 from sightcheck.core.pictures import data_url, scaled_down
 from sightcheck.core.regions import Region
+from sightcheck.core.safe_text import encodable
 from sightcheck.core.statistics import excludes_zero, format_interval, format_number
 
 
@@ -22,7 +23,7 @@ def write_page(path: Path, template: Path, **values: object) -> None:
 
 def render(template: Path, **values: object) -> str:
     page = _environment(template.parent).get_template(template.name).render(values)
-    return page.encode(errors="replace").decode()  # a file's name may hold bytes that are no text
+    return encodable(page)
 
 
 @cache

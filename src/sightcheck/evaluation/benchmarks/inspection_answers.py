@@ -9,6 +9,7 @@ from sightcheck.core.errors import InputError
 from sightcheck.core.reading.json_text import parse_json
 from sightcheck.core.reading.values import brief, words
 from sightcheck.core.runner_log import Row
+from sightcheck.core.safe_text import encodable
 from sightcheck.evaluation.benchmarks.inspection_bridge import Bridge
 from sightcheck.evaluation.benchmarks.prediction_files import plain_keys
 from sightcheck.inspection.scales.scale import Rating, as_rating
@@ -34,7 +35,7 @@ def read_answer(row: Mapping[str, Any], bridge: Bridge, place: str) -> Answer:
     if isinstance(text := _given(fields.get(TEXT)), dict | list):
         raise InputError(f"{place}: {TEXT} is {brief(text)}, which is not text.")
     return Answer(
-        "" if text is None else str(text).strip().encode(errors="replace").decode(),
+        "" if text is None else encodable(str(text).strip()),
         _rating(fields.get(RATING), f"{place}: {RATING}"),
         bridge.resolve(_mentions(fields.get(CITATIONS), f"{place}: {CITATIONS}")),
     )

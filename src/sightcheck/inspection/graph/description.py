@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from textwrap import shorten
 
+from sightcheck.core.safe_text import encodable
+
 _NOTHING = re.compile(r"(none|nothing|n/?a|no( \w+)? (damage|defects?|marks?|text))( \w+){0,2}|\W*", re.I)
 
 
@@ -27,5 +29,5 @@ class Description:
 
 def phrase(text: str, most: int) -> str:
     """On one line, and empty if it says that there is nothing: "no damage" would be found by "damage"."""
-    text = shorten(text.encode(errors="replace").decode(), most, placeholder="").rstrip(". ")
+    text = shorten(encodable(text), most, placeholder="").rstrip(". ")
     return "" if _NOTHING.fullmatch(text) else text

@@ -11,6 +11,7 @@ from sightcheck.core.files import write_json
 from sightcheck.core.reading.json_text import parse_json
 from sightcheck.core.reading.text import read_text
 from sightcheck.core.reading.values import brief, folded
+from sightcheck.core.safe_text import encodable
 from sightcheck.inspection.graph.nodes import Edge, Node, SceneGraph, joined
 
 VERSION = 1
@@ -87,7 +88,7 @@ def _node(entry: Any, place: str) -> Node:
 def _text(entry: dict[str, Any], key: str, place: str) -> str:
     if not isinstance(value := entry.get(key), str | int | None):
         raise InputError(f"{place}: {key} is {brief(value)}, which is not text.")
-    return "" if value is None else str(value).encode(errors="replace").decode().strip()
+    return "" if value is None else encodable(str(value)).strip()
 
 
 def _matcher(names: Collection[str]) -> Callable[[str], str | None]:

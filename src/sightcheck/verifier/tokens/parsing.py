@@ -3,6 +3,7 @@
 import json
 import re
 
+from sightcheck.core.safe_text import encodable
 from sightcheck.verifier.policy import Answer
 from sightcheck.verifier.tokens.frames import Frame
 
@@ -34,8 +35,7 @@ def parse_answer(text: str, frame: Frame, max_regions: int, thinking: bool, give
     tidy = alone and (_is_one_thought(thought) if thinking else not closed)
     if frame.kind == "text":
         written = value.get(rationale, "")
-        # JSON can spell half a surrogate pair, which no tokenizer or file takes.
-        explanation = written.encode(errors="replace").decode().strip() if isinstance(written, str) else ""
+        explanation = encodable(written).strip() if isinstance(written, str) else ""
         sound = not written if ok else bool(explanation)
         return Answer(ok, well_formed=sound and tidy, text=text, explanation="" if ok else explanation)
 
