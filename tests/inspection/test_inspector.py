@@ -1,8 +1,10 @@
+from functools import partial
+
 import pytest
 
 import sightcheck
 from sightcheck import InputError
-from sightcheck.inspection.graph import Node, SceneGraph
+from sightcheck.inspection.graph import Node, SceneGraph, read_graph
 from sightcheck.inspection.photos import Photos
 from sightcheck.inspection.trace import read_traces
 from sightcheck.models.small_models import is_small
@@ -27,6 +29,22 @@ def test_a_folder_answers_again_only_under_another_setup(actor, inspector_of, tm
     assert len(model.calls) == 1
     inspector_of(model, 9, method="socratic", **options).ask(QUESTION)
     assert (len(model.calls), len(read_traces(tmp_path / "out"))) == (2, 1)
+
+
+def test_no_other_run_writes_in_a_folder_while_a_question_is_being_answered(actor, inspector_of, tmp_path):
+    make = partial(inspector_of, method="socratic", out=tmp_path / "out")
+    first, second = make(actor(actor.respond("2.png"))), make(actor(actor.respond("3.png")), 9)
+
+    def meanwhile(_):
+        first.ask("Is there rust?")  # as another thread would, whose end must not free the folder
+        for intrusion in (partial(second.ask, QUESTION), partial(make, actor())):
+            with pytest.raises(InputError, match="another run is writing here"):
+                intrusion()
+
+    assert first.ask(QUESTION, on_turn=meanwhile).citations == ["2.png"]
+    assert set(read_graph(tmp_path / "out/scene_graph.json").nodes) == set(first.photos)
+    assert second.ask(QUESTION).citations == ["3.png"]
+    assert set(read_graph(tmp_path / "out/scene_graph.json").nodes) == set(second.photos)
 
 
 def test_letter_grades_of_a_users_scale_are_offered_and_read(actor, inspector_of, tmp_path):

@@ -57,7 +57,6 @@ def inspect(
 
     from sightcheck.cli.inspect_asking import ask_all
     from sightcheck.cli.inspect_folder import reports_folder, run_name
-    from sightcheck.core.files import hold_folder
     from sightcheck.core.progress import say
     from sightcheck.inspection.folder import earlier_traces, require_free
     from sightcheck.inspection.graph import graph_for, read_graph
@@ -103,9 +102,9 @@ def inspect(
     known_by = [*(question or []), *([str(questions.resolve())] if questions else [])]
     folder = out or place / run_name(setup, questions.stem if questions else setup.question, known_by)
     notices = [*photos.notices, *(scene.notices if scene else ())]
-    with hold_folder(folder):
+    with inspector.saving_in(folder) as held:
         earlier = earlier_traces(folder, setup)
-        inspector.save_in(folder)
+        held.prepare()
         try:
             traces = ask_all(inspector, asked, earlier)
         except (KeyboardInterrupt, SightcheckError):

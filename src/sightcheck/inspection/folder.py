@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import Lock
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.files import atomic_file
+from sightcheck.core.files import atomic_file, hold_folder
 from sightcheck.core.output_folders import claim_folder, require_same
 from sightcheck.core.pictures import scaled_down
 from sightcheck.core.traces import PAGE, TRACES
@@ -21,10 +24,33 @@ class Folder:
     """`keys` are the digests of the photos, by name."""
 
     def __init__(self, path: Path, photos: Photos, keys: dict[str, str], graph: SceneGraph | None) -> None:
-        self._path, self._photos, self._keys = path, photos, keys
-        (path / TRACES).mkdir(parents=True, exist_ok=True)
-        if graph:
-            write_graph(path / GRAPH, graph)
+        self._path, self._photos, self._keys, self._graph = path, photos, keys, graph
+        self._turn, self._holders, self._lock = Lock(), 0, ExitStack()
+        self._graph_written: tuple[int, int] | None = None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other runs out, until the last thread of this one is done."""
+        with self._turn:
+            if not self._holders:
+                self._lock.enter_context(hold_folder(self._path))
+            self._holders += 1
+        try:
+            yield
+        finally:
+            with self._turn:
+                self._holders -= 1
+                if not self._holders:
+                    self._lock.close()
+
+    def prepare(self) -> None:
+        """Before each question, since another run may have left its own graph here."""
+        file = self._path / GRAPH
+        with self._turn:
+            (self._path / TRACES).mkdir(exist_ok=True)
+            if self._graph and not (file.exists() and _stamp(file) == self._graph_written):
+                write_graph(file, self._graph)
+                self._graph_written = _stamp(file)
 
     def answered(self, trace: Trace) -> Trace | None:
         """The finished trace of the same question under the same setup."""
@@ -49,6 +75,11 @@ class Folder:
             with atomic_file(self._path / file) as draft:
                 scaled_down(self._photos[name], COPY_SIZE).save(draft, "JPEG", quality=85)
         return file
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    stat = file.stat()
+    return stat.st_ino, stat.st_mtime_ns
 
 
 def require_free(path: Path, photos: Photos) -> None:

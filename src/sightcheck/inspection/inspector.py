@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, cast
 
@@ -84,11 +85,15 @@ class Inspector:
         )
         self._folder: Folder | None = None
         if out is not None:
-            self.save_in(Path(out))
+            with self.saving_in(Path(out)) as folder:
+                folder.prepare()
 
-    def save_in(self, folder: Path) -> None:
-        """For a caller that names the folder after the setup."""
-        self._folder = Folder(folder, self.photos, self._keys, self.graph)
+    @contextmanager
+    def saving_in(self, path: Path) -> Iterator[Folder]:
+        """Save there from now on. Other runs are kept out for the block, and later for each question."""
+        self._folder = Folder(path, self.photos, self._keys, self.graph)
+        with self._folder.held():
+            yield self._folder
 
     def setup(self, question: str) -> Setup:
         check_request(question)
@@ -104,27 +109,33 @@ class Inspector:
         cancelled: Callable[[], bool] | None = None,
     ) -> Inspection:
         """A question that the folder has answered under the same setup is not asked again."""
-        setup = self.setup(question)
-        trace = Trace(setup=setup, id=id, number=number)
-        if earlier := self._folder and self._folder.answered(trace):
-            earlier.number = number
-            self._save(earlier)
-            return earlier
+        trace = Trace(setup=self.setup(question), id=id, number=number)
+        with self._folder.held() if self._folder else nullcontext():
+            if self._folder:
+                self._folder.prepare()
+                if earlier := self._folder.answered(trace):
+                    earlier.number = number
+                    self._save(earlier)
+                    return earlier
+            self._answer(trace, on_turn, cancelled or (lambda: False))
+        return trace
 
+    def _answer(
+        self, trace: Trace, on_turn: Callable[[Turn], None] | None, cancelled: Callable[[], bool]
+    ) -> None:
         def record(turn: Turn) -> None:
             self._save(trace)
             if on_turn:
                 on_turn(turn)
 
-        case = Case(setup, self.photos)
+        case = Case(trace.setup, self.photos)
         loop = Loop(case, self._agent(case), self.model, self._checker, trace)
         try:
-            loop.run(record, cancelled or (lambda: False))
+            loop.run(record, cancelled)
             if self.graph and isinstance(loop.agent, Guided) and trace.status == "answered":
                 trace.notices += omissions(trace, self.graph)
         finally:
             self._save(trace)
-        return trace
 
     def _agent(self, case: Case) -> Agent:
         method = case.setup.method
