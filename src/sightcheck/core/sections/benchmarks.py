@@ -8,11 +8,12 @@ from sightcheck.core.sections.training import JudgeParams
 
 BenchmarkName = Literal["viverbench", "refcoco", "refine", "inspection", "navigation"]
 BENCHMARKS: tuple[BenchmarkName, ...] = get_args(BenchmarkName)
+MAX_GENERATED_CASES = 100_000
 
 
 class BenchmarkParams(Section):
     data: str = Field("generated", min_length=1, description="A file, a folder, a hub id or `generated`")
-    generated_cases: int = Field(36, ge=1, le=100_000, description="Cases that `generated` draws")
+    generated_cases: int = Field(36, ge=1, le=MAX_GENERATED_CASES, description="Cases that `generated` draws")
     limit: int | None = Field(None, ge=1, description="Most cases asked of other data; null is all")
 
 
@@ -51,7 +52,9 @@ class PictureJudgeParams(BenchmarkJudgeParams):
 
 class RefineParams(BenchmarkParams):
     data: str = Field("generated", min_length=1, description="GenEval's, T2I-CoReBench's or `generated`")
-    generated_cases: int = Field(20, ge=1, le=100_000, description="Prompts that `generated` draws")
+    generated_cases: int = Field(
+        20, ge=1, le=MAX_GENERATED_CASES, description="Prompts that `generated` draws"
+    )
     strategy: Literal["none", "best-of-n", "whole", "region"] = Field(
         "region", description="See docs/refine/method.md"
     )

@@ -8,8 +8,6 @@ from typing import Any
 
 from sightcheck.core.errors import InputError
 
-MAX_GENERATED_CASES = 100_000
-
 
 @dataclass(frozen=True)
 class Options:
@@ -69,10 +67,13 @@ class Options:
         return cls(**{field.name: arguments[field.name] for field in fields(cls)})
 
     def __post_init__(self) -> None:
+        # Not at the top, since `sightcheck eval --help` reads this class's defaults.
+        from sightcheck.core.sections.benchmarks import MAX_GENERATED_CASES
+        from sightcheck.models.opening import require_name
+
         if self.base_url and not self.model:
             raise InputError("--base-url needs --model, the name that the endpoint knows the model by.")
-        if self.judge_url and not self.judge:
-            raise InputError("--judge-url needs --judge, the name that the endpoint knows the judge by.")
+        require_name("judge", self.judge, self.judge_url)
         if self.data == "generated" and (self.limit or 0) > MAX_GENERATED_CASES:
             raise InputError(f"--limit {self.limit}: at most {MAX_GENERATED_CASES:,} cases are generated.")
 
