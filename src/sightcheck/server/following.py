@@ -8,10 +8,10 @@ from threading import Event, Thread
 from sightcheck.core.errors import InputError, SightcheckError
 from sightcheck.core.model_names import Version, download, look_up, resolve, verifier_digest
 from sightcheck.core.progress import say
-from sightcheck.models.backbone import load_backbone, model_folder
+from sightcheck.models.backbone import choose_device, load_backbone, model_folder
 from sightcheck.server.metrics import Metrics
 from sightcheck.server.model_thread import ModelThread
-from sightcheck.verifier.saving import read_description
+from sightcheck.verifier.saving import Description, read_description
 from sightcheck.verifier.verifier import Verifier
 
 FIRST_PAUSE, LONGEST_PAUSE = 6, 720  # polls before a version that failed is tried again
@@ -106,14 +106,21 @@ class Follower:
     def _switch(self, folder: Path, version: Version | None) -> None:
         description = read_description(folder)
         model_folder(description.model)  # a new base model is fetched while the old one answers
-        # Such a head has its own copy of the weights that it runs. The base model is only its fallback.
-        if apart := description.policy.kind == "head" and not any(description.policy.head.text_layers):
+        if beside := not self._base_url and _can_start_beside(description):
             self._model.between_batches(partial(load_backbone, description.model))  # often loaded already
         label = str(version.number) if version else f"local-{verifier_digest(folder)[:12]}"
         name = version.served_name if version else None
         load = partial(Verifier.load, folder, base_url=self._base_url, served_name=name)
-        self._model.switch(load, label, shares_nothing=apart)
+        self._model.switch(load, label, beside=beside)
         self._serving = version
 
     def _note_failure(self, version: Version | None) -> None:
         self._failed, self.standing.failed_version = version, str(version.number) if version else None
+
+
+def _can_start_beside(description: Description) -> bool:
+    """Whether, once its base model is loaded, its own loading and trial cannot disturb a running batch."""
+    if description.policy.kind == "head":  # without text layers, it has its own copy of what it runs
+        return not any(description.policy.head.text_layers)
+    # It only reads the base model. On a GPU, the two threads could both be recording CUDA graphs.
+    return choose_device(description.model) == "cpu"

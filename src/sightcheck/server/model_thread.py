@@ -74,12 +74,12 @@ class ModelThread:
         job.outcome.add_done_callback(self._forget)
         return job.outcome
 
-    def switch(self, load: Callable[[], Verifier], version: str, shares_nothing: bool = False) -> None:
-        """Load beside the present verifier, try, and take its place; or raise, and leave it in place.
+    def switch(self, load: Callable[[], Verifier], version: str, beside: bool = False) -> None:
+        """Load a verifier, try it, and let it replace the present one; or raise, and leave that in place.
 
-        One that shares nothing with it is loaded and tried by the caller, while this thread answers.
+        With `beside`, the caller loads and tries it while this thread answers.
         """
-        if shares_nothing:
+        if beside:
             with self.loading:
                 tried = _tried(load)
         else:

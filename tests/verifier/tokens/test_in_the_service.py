@@ -2,11 +2,13 @@ import weakref
 from functools import partial
 
 import pytest
+import torch
 
 from sightcheck.core.errors import SightcheckError
 from sightcheck.core.samples import Question, Sample
 from sightcheck.core.sections.policy import PolicyParams
 from sightcheck.models.backbone import load_backbone
+from sightcheck.server.following import Follower
 from sightcheck.server.metrics import Metrics
 from sightcheck.server.model_thread import ModelThread
 from sightcheck.verifier.saving import save_verifier
@@ -51,6 +53,19 @@ def test_verifiers_on_one_base_share_it_and_leave_each_others_answers_alone(mode
     assert policy().answer([question]) != before
     assert policy().chat.family.backbone.model is first.model
     assert first.answer([question]) == before
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="on a GPU, requests wait for the trial")
+@pytest.mark.parametrize(("old", "new"), [("lora", "all"), ("all", "lora")])
+def test_requests_do_not_wait_for_a_new_verifiers_trial(model, loader, pictures, monkeypatch, old, new):
+    follower, questions = Follower(model, None, Metrics()), [Question((pictures[0],), CLAIM)]
+    follower.serve(str(*loader(41, old).args))
+    before, during = model.ask(questions).result(), []
+    monkeypatch.setattr(Verifier, "try_out", lambda _: during.append(model.ask(questions).result(timeout=30)))
+
+    follower.serve(str(*loader(41, new).args))
+    assert during == [before]
+    assert model.served.version != before.version
 
 
 def test_a_base_model_is_freed_when_its_verifier_is_replaced_or_fails(model, loader, tiny_model):
