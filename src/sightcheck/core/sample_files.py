@@ -76,6 +76,14 @@ def read_table(path: Path) -> pa.Table:
     return table
 
 
+def holds_samples(path: Path) -> bool:
+    """Whether `write_samples` wrote it."""
+    try:
+        return path.is_file() and FORMAT_KEY in (pq.read_schema(path).metadata or {})
+    except (OSError, pa.ArrowException):
+        return False
+
+
 def refuse_newer_format(schema: pa.Schema, path: Path) -> None:
     if int((schema.metadata or {}).get(FORMAT_KEY, FORMAT_VERSION)) > FORMAT_VERSION:
         raise InputError(f"{path}: written by a newer sightcheck. Upgrade to read it.")

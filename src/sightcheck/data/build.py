@@ -1,7 +1,7 @@
 """Build train, val and test samples from users' sources."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 
@@ -31,6 +31,7 @@ from sightcheck.data.omissions import omissions
 from sightcheck.data.photo_source import PreparedPhoto, prepare_photos
 from sightcheck.data.picture_store import THREADS
 from sightcheck.data.readers import is_embedded, read_source
+from sightcheck.data.readers.origins import generated_origins
 from sightcheck.data.scenes.classes import check_class_settings
 from sightcheck.data.splits import Fingerprint, find_leaks
 from sightcheck.data.suite.source import generate_suite
@@ -58,7 +59,7 @@ def build_samples(params: BuildParams, out: Path, seed: int, corrections: Path |
     check_class_settings(params, sources)
     with atomic_folder(out) as draft:
         (draft / IMAGES).mkdir()
-        build = _Build(params, seed)
+        build = _Build(params, seed, generated_origins(pictures))
         needed = {draft, *(path.parent for path in pictures)}
         with start_workers(params.workers, needed, threads=THREADS) as workers:
             if GENERATED in params.sources:
@@ -88,6 +89,7 @@ def build_samples(params: BuildParams, out: Path, seed: int, corrections: Path |
 class _Build:
     params: BuildParams
     seed: int
+    origins: Mapping[Path, str]  # the generated source of those given pictures that have one
     samples: dict[Split, list[Sample]] = field(default_factory=lambda: {split: [] for split in SPLITS})
     set_aside: list[Problem] = field(default_factory=list)
     not_made: list[str] = field(default_factory=list)
@@ -95,12 +97,13 @@ class _Build:
     dropped: int = 0
 
     def add_sources(self, sources: Sequence[Source], images: Path, workers: Workers) -> None:
+        drawn = {sample.group: sample.source for samples in self.samples.values() for sample in samples}
         photos = []
         for source in sources:
             prepared, problems = prepare_photos(source, self.params, images, self.seed, workers)
             photos.append(prepared)
             self.set_aside += source.problems + problems
-        rows, problems = prepare_rows(sources, self.params, images, workers)
+        rows, problems = prepare_rows(sources, self.origins, self.params, images, workers)
         self.set_aside += problems
         prints = [photo.fingerprint for prepared in photos for photo in prepared]
         prints += dict.fromkeys(one for row in rows for one in row.fingerprints)
@@ -115,11 +118,15 @@ class _Build:
         for source, prepared in zip(sources, photos, strict=True):
             if prepared:
                 materials = self._distinct(prepared, leaks, first_copies)
-                made = self.add_materials(source.name, materials)
+                origins = {one.material.group: self.origins.get(one.path) for one in prepared}
+                made = self.add_materials(source.name, materials, origins)
                 self.not_made += omissions(source, made, [one.group for one in materials], self.params)
-        self._add_rows(rows, leaks)
+        self._add_rows(rows, leaks, drawn)
 
-    def add_materials(self, source: str, materials: Sequence[Material]) -> list[Sample]:
+    def add_materials(
+        self, source: str, materials: Sequence[Material], origins: Mapping[str, str | None] | None = None
+    ) -> list[Sample]:
+        """`origins` has the generated source of a group, which its samples name in place of `source`."""
         made = []
         for split in SPLITS:
             claims = (
@@ -130,6 +137,8 @@ class _Build:
             # In the order of their content, so that renaming or moving photos changes nothing.
             ordered = sorted((one for one in materials if one.split == split), key=lambda one: one.group)
             samples = make_samples(ordered, source, split, claims, Random(f"{self.seed} {split}"))
+            if origins and any(origins.values()):
+                samples = [replace(one, source=origins.get(one.group) or source) for one in samples]
             self.samples[split] += samples
             made += samples
         return made
@@ -169,11 +178,16 @@ class _Build:
                 materials.append(photo.material)
         return materials
 
-    def _add_rows(self, rows: Sequence[PreparedRow], leaks: dict[Fingerprint, str]) -> None:
+    def _add_rows(
+        self, rows: Sequence[PreparedRow], leaks: dict[Fingerprint, str], drawn: Mapping[str, str]
+    ) -> None:
+        """`drawn` has the source of each group that this build drew. A copy could land in another split."""
         sound: dict[Split, list[Sample]] = {split: [] for split in SPLITS}
         for row in rows:
             if cause := next((leaks[one] for one in row.fingerprints if one in leaks), None):
                 self.set_aside.append(Problem(row.place, f"its picture is {cause}"))
+            elif row.sample.source in GENERATED_SOURCES and (source := drawn.get(row.sample.group)):
+                self.set_aside.append(Problem(row.place, f"the source `{source}` draws the same scene"))
             else:
                 sound[row.split].append(row.sample)
         for split, samples in sound.items():

@@ -1,6 +1,6 @@
 """Claims that users wrote themselves. Their words are kept as they are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -38,9 +38,13 @@ class _Stored:
 
 
 def prepare_rows(
-    sources: Sequence[Source], params: BuildParams, images: Path, workers: Workers
+    sources: Sequence[Source],
+    origins: Mapping[Path, str],
+    params: BuildParams,
+    images: Path,
+    workers: Workers,
 ) -> tuple[list[PreparedRow], list[Problem]]:
-    """All sources at once, as two tables may speak of the same picture."""
+    """All sources at once, as two tables may speak of the same picture. `origins` has the generated ones."""
     claims = [(source.name, row) for source in sources for row in source.claims]
     stored, broken = _store_pictures([row for _, row in claims], images, workers)
     usable, problems = [], []
@@ -65,7 +69,7 @@ def prepare_rows(
             boxes=row.boxes,
             group=groups[pictures[0].name],
             kind=row.kind or "given",
-            source=name,
+            source=next((origins[path] for path in row.pictures if path in origins), name),
             explanation=row.explanation,
         )
         rows.append(

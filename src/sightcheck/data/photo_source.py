@@ -29,6 +29,7 @@ EDITORS: tuple[Editor, ...] = (removal, recolouring, addition, mirroring)
 
 @dataclass(frozen=True, slots=True)
 class PreparedPhoto:
+    path: Path
     material: Material
     fingerprint: Fingerprint
 
@@ -69,7 +70,7 @@ def _prepare(
         left -= 2
     if left and not shows_original:
         material.add(canvas, images, "jpg", rng)
-    return PreparedPhoto(material, fingerprint(image, str(photo.path), material.split))
+    return PreparedPhoto(photo.path, material, fingerprint(image, str(photo.path), material.split))
 
 
 def _as_seen(thing: Thing, image: Image.Image, params: BuildParams) -> Thing:
