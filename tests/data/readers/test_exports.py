@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import unicodedata
 
 import pytest
@@ -64,6 +65,9 @@ def as_csv(*rows):
 
 BOX = '<box label="cat" xtl="20.00" ytl="10.00" xbr="120.00" ybr="60.00"/>'
 TURN = "<attributes><attribute><name>rotation</name><value>90.0</value></attribute></attributes>"
+ROTATION = '<attribute name="rotation">90.0</attribute>'
+STUDIO, STUDIO_VOC = {"contributor": "Label Studio"}, "<owner><name>Label Studio</name></owner>"
+MASK = {"segmentation": {"size": [100, 200], "counts": [2010, 50, 9850, 50, 8040]}, "iscrowd": 1}
 HEADING = [
     {"id": 0, "name": "pets", "supercategory": "none"},
     {"id": 1, "name": "cat", "supercategory": "pets"},
@@ -148,8 +152,46 @@ EXPORTS = {
         "images/猫.jpg": PICTURE,
     },
     "studio voc": {
-        "Annotations/1a2b3c4d-a.xml": voc((20, 10, 120, 60), "<owner><name>Label Studio</name></owner>"),
+        "Annotations/1a2b3c4d-a.xml": voc((20, 10, 120, 60), STUDIO_VOC),
         "images/a.jpg": PICTURE,
+    },
+    "studio yolo with its own class numbers, and a choice": {
+        "classes.txt": "cat\nsunny\n",
+        "notes.json": {"categories": [{"id": 1, "name": "cat"}, {"id": 0, "name": "sunny"}], "info": STUDIO},
+        "labels/a.txt": "1 0.35 0.35 0.5 0.5\n",
+        "images/a.jpg": PICTURE,
+    },
+    "studio yolo with keypoints": {
+        "classes.txt": "cat\n",
+        "notes.json": {"categories": [{"id": 0, "name": "cat", "keypoints": ["eye", "ear"]}], "info": STUDIO},
+        "labels/a.txt": "0 0.35 0.35 0.5 0.5 0.0 0.0 0 0.0 0.0 0",
+        "images/a.jpg": PICTURE,
+    },
+    "pose beside a plain list of classes": {
+        "classes.txt": "cat\n",
+        "data.yaml": "names: [cat]\nkpt_shape: [1, 2]\n",
+        "labels/a.txt": "0 0.35 0.35 0.5 0.5 0.2 0.2",
+        "images/a.jpg": PICTURE,
+    },
+    "studio coco with keypoints and a choice": {
+        "result.json": coco("a.jpg", info=STUDIO)
+        | {
+            "categories": [{"id": n, "name": name} for n, name in enumerate(("sunny", "cat", "default"))],
+            "annotations": [
+                *coco("a.jpg")["annotations"],
+                {
+                    "image_id": 0,
+                    "category_id": 2,
+                    "bbox": [30, 20, 9, 9],
+                    "keypoints": [30, 20, 2, 39, 29, 2],
+                },
+            ],
+        },
+        "a.jpg": PICTURE,
+    },
+    "studio csv without its annotators, and with a pasted name": {
+        "p.csv": as_csv({key: cell for key, cell in flat("my\xa0cat.jpg").items() if key != "annotator"}),
+        "my cat.jpg": PICTURE,
     },
 }
 
@@ -186,6 +228,10 @@ def test_darknets_settings_file_stands_for_its_folder(read):
         ('<box label="cat" xtl="0" ytl="0" xbr="100" ybr="20" rotation="270"/>', (0.2, 0, 0.3, 0.6)),
         ('<ellipse label="cat" cx="70" cy="35" rx="25" ry="50" rotation="90"/>', CAT),
         ('<mask label="cat" rle="0, 5000" left="20" top="10" width="100" height="50"/>', CAT),
+        # As Datumaro writes them: a mask's box is the whole picture, and a turn is an attribute.
+        ('<mask label="cat" rle="2050, 70, 9700, 5, 8175" left="0" top="0" width="200" height="100"/>', CAT),
+        (f'<box label="cat" keyframe="0" xtl="45" ytl="-15" xbr="95" ybr="85">{ROTATION}</box>', CAT),
+        (BOX.replace("/>", f">{ROTATION}</box>"), CAT),  # in CVAT's own file, that is the user's attribute
         (
             '<polygon label="cat" group_id="1" points="20,10;30,10;30,20"/>'
             '<polygon label="cat" group_id="1" points="100,50;120,50;120,60"/>',
@@ -261,6 +307,10 @@ def test_claims_judged_in_label_studio_are_claims(read):
     ("files", "cause"),
     [
         ({"export.zip": "PK"}, "Unpack the archive export.zip"),
+        ({"result.json": "", "a.jpg": PICTURE}, "result.json: the file is empty"),
+        ({"a.json": {"shapes": []}, "a.jpg": PICTURE}, "Export CreateML, LabelMe or Datumaro labels as COCO"),
+        ({"obj.names": "cat", "a.txt": "", "a.jpg": PICTURE}, "can leave out all but rectangles"),
+        ({"a.xml": f"<annotation>{STUDIO_VOC}</annotation>", "a.jpg": PICTURE}, "none is a rectangle"),
         ({"annotations.xml": cvat(BOX)}, "holds no pictures. Export with them"),
         ({"annotations.xml": "<annotations><track/></annotations>"}, "CVAT for images 1.1"),
         ({"annotations.xml": cvat(BOX)[:-20]}, "annotations.xml: not valid XML"),
@@ -289,6 +339,63 @@ def test_claims_judged_in_label_studio_are_claims(read):
 def test_an_export_that_cannot_be_used_says_why(read, files, cause):
     with pytest.raises(InputError, match=cause):
         read(files)
+
+
+@pytest.mark.parametrize(
+    ("export", "notice"),
+    [
+        ("cvat voc", "CVAT's Pascal VOC"),
+        ("cvat yolo", "CVAT's YOLO"),
+        ("cvat ultralytics", "CVAT's YOLO"),
+        ("studio voc", "Label Studio's Pascal VOC"),
+        ("studio yolo with keypoints", "Label Studio's YOLO"),
+        ("studio coco with keypoints and a choice", "Label Studio's COCO"),
+        *((whole, "") for whole in ("cvat", "cvat coco", "studio json", "roboflow yolo", "roboflow voc")),
+    ],
+)
+def test_only_an_export_that_loses_shapes_gets_a_notice(read, capsys, export, notice):
+    read(EXPORTS[export])
+    assert re.findall("looks like (.*?) export", capsys.readouterr().err) == ([notice] if notice else [])
+
+
+@pytest.mark.parametrize(
+    ("document", "beside_polygons", "doubtful"),
+    [
+        (coco("a.jpg", attributes={"occluded": False}, **MASK), False, False),
+        (coco("a.jpg", [{"id": 1, "name": "cat", "supercategory": "common-objects"}], **MASK), False, False),
+        (coco("a.jpg", attributes={"occluded": False}, **MASK), True, True),
+        (coco("a.jpg", **MASK), False, True),
+    ],
+)
+def test_a_mask_that_its_tool_calls_a_crowd_is_one_object(read, document, beside_polygons, doubtful):
+    other = {"image_id": 0, "category_id": 1, "segmentation": [[150, 10, 190, 10, 190, 50]], "iscrowd": 0}
+    document = document | {"annotations": document["annotations"] + [other] * beside_polygons}
+    assert read({"c.json": document, "a.jpg": PICTURE}).photos[0].things[0].doubtful is doubtful
+
+
+def test_roboflows_voc_polygon_is_an_outline(read):
+    points = "<polygon><x1>21</x1><y1>11</y1><x2>121</x2><y2>11</y2><x3>121</x3><y3>61</y3></polygon>"
+    [photo] = read({"a.xml": voc((21, 11, 120, 60), attributes=points), "a.jpg": PICTURE}).photos
+    assert [list(part) for part in photo.things[0].outline] == [[(0.1, 0.1), (0.6, 0.1), (0.6, 0.6)]]
+
+
+def test_an_empty_file_among_the_splits_is_listed(read):
+    source = read(EXPORTS["roboflow coco"] | {"train/_annotations.coco.json": ""})
+    assert (boxes(source), [problem.cause for problem in source.problems]) == ([CAT], ["the file is empty."])
+
+
+def test_regions_that_were_typed_over_are_not_an_empty_photo(read):
+    rows = flat("a.jpg"), flat("b.jpg", 2, label="see Anna's"), flat("c.jpg", 3, label="")
+    source = read({"p.csv": as_csv(*rows)} | {f"{name}.jpg": PICTURE for name in "abc"})
+    assert ([photo.path.name for photo in source.photos], len(source.problems)) == (["a.jpg", "c.jpg"], 1)
+
+
+def test_a_class_typed_in_another_case_takes_its_usual_spelling(read):
+    names = "wbc", "WBC", "WBC", "K", "k"
+    rows = "".join(f"a.jpg,{name},{n},10,120,60\n" for n, name in enumerate(names))
+    source = read({"b.csv": f"filename,class,xmin,ymin,xmax,ymax\n{rows}", "a.jpg": PICTURE})
+    assert source.classes == ("K", "WBC", "k")
+    assert [thing.name for thing in source.photos[0].things] == ["WBC", "WBC", "WBC", "K", "k"]
 
 
 def test_an_accent_spelt_two_ways_is_one_class(read):

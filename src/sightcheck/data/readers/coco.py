@@ -12,6 +12,7 @@ from sightcheck.core.reading.text import Unusable, read_text
 from sightcheck.core.reading.values import brief, number, truth, words
 from sightcheck.data.annotations import Source
 from sightcheck.data.readers.folder import Folder
+from sightcheck.data.readers.losses import LABEL_STUDIO, tell_losses
 from sightcheck.data.readers.marks import Mark, Sheet, stated_colour, turned
 from sightcheck.data.readers.photos import collect
 from sightcheck.data.readers.shapes import bounds, polygon
@@ -22,6 +23,10 @@ def read_coco(files: list[Path], folder: Folder) -> Source | None:
     sheets: list[Sheet] = []
     for path in files:
         if path.suffix.lower() == ".json" and (document := _load(path)):
+            if _by_label_studio(document):
+                tell_losses(LABEL_STUDIO, "COCO", path)
+                _keep_objects(document)
+            _unmark_masks(document)
             names = _class_names(document, path)
             headings = _headings(document)
             classes += (name for key, name in names.items() if key not in headings)
@@ -60,6 +65,40 @@ def _id(value: object) -> str:
     return str(value).strip().removesuffix(".0")
 
 
+def _by_label_studio(document: dict[str, Any]) -> bool:
+    return isinstance(info := document.get("info"), dict) and info.get("contributor") == LABEL_STUDIO
+
+
+def _keep_objects(document: dict[str, Any]) -> None:
+    """Label Studio boxes a photo's keypoints as one more object, and lists every choice as a class."""
+    document["annotations"] = [entry for entry in document["annotations"] if "keypoints" not in entry]
+    used = {_id(entry.get("category_id")) for entry in document["annotations"]}
+    document["categories"] = [each for each in document["categories"] if _id(each.get("id")) in used]
+
+
+def _unmark_masks(document: dict[str, Any]) -> None:
+    """CVAT and supervision set iscrowd on every run-length mask.
+
+    One beside polygons of its class keeps the mark, as that is how a real crowd from COCO comes through them.
+    """
+
+    def photo_and_class(entry: dict[str, Any]) -> tuple[str, str]:
+        return _id(entry.get("image_id")), _id(entry.get("category_id"))
+
+    by_supervision = any(each.get("supercategory") == "common-objects" for each in document["categories"])
+    masks = [
+        entry
+        for entry in document["annotations"]
+        if isinstance(entry.get("segmentation"), dict)
+        and (by_supervision or (isinstance(stated := entry.get("attributes"), dict) and "occluded" in stated))
+    ]
+    if masks:
+        single = {photo_and_class(entry) for entry in document["annotations"] if not entry.get("iscrowd")}
+        for entry in masks:
+            if photo_and_class(entry) not in single:
+                entry["iscrowd"] = 0
+
+
 def _class_names(document: dict[str, Any], path: Path) -> dict[str, str]:
     names: dict[str, str] = {}
     for index, category in enumerate(document["categories"]):
@@ -83,8 +122,7 @@ def _sheets(document: dict[str, Any], names: dict[str, str], path: Path, folder:
     by_id: dict[str, Sheet] = {}
     subset = path.parent.parent / "images" / path.stem.partition("_")[2]  # as CVAT lays out a project
     subset_folder = subset if path.parent.name == "annotations" and "_" in path.stem else None
-    info, listed = document.get("info"), set()
-    label_studio = isinstance(info, dict) and info.get("contributor") == "Label Studio"
+    label_studio, listed = _by_label_studio(document), set()
     for index, image in enumerate(document["images"]):
         sheet = Sheet(f"{path}, images[{index}]", shown_upright=label_studio)
         # LVIS gives only an address, which ends in the file's path.

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -14,7 +15,7 @@ from sightcheck.data.readers.folder import Folder
 from sightcheck.data.readers.listing import opening_of
 from sightcheck.data.readers.marks import Mark, Sheet, stated_colour, turned
 from sightcheck.data.readers.photos import collect
-from sightcheck.data.readers.shapes import around_ellipse, bounds, polygon
+from sightcheck.data.readers.shapes import Corners, around_ellipse, bounds, polygon
 
 # Points, lines, skeletons and tags enclose nothing.
 _SHAPES = ("box", "polygon", "ellipse", "mask", "cuboid")
@@ -68,14 +69,17 @@ def _mark(shape: Element, place: str) -> Mark:
     match shape.tag:
         case "box":
             x0, y0, x1, y1 = numbers("xtl", "ytl", "xbr", "ybr")
-            return turned(replace(mark, corners=(x0, y0, x1, y1)), shape.get("rotation"))
+            # Datumaro, which alone writes keyframe here, keeps the turn among the attributes.
+            stored = attributes.get("rotation") if "keyframe" in shape.attrib else None
+            return turned(replace(mark, corners=(x0, y0, x1, y1)), shape.get("rotation", stored))
         case "ellipse":
             x, y, across, down = numbers("cx", "cy", "rx", "ry")
             degrees = number(shape.get("rotation", 0), "the rotation")
             return replace(mark, corners=around_ellipse((x, y), (across, down), degrees), overhangs=True)
         case "mask":
             x, y, width, height = numbers("left", "top", "width", "height")
-            return replace(mark, corners=(x, y, x + width, y + height))
+            x0, y0, x1, y1 = _painted(shape.get("rle", ""), round(width))
+            return replace(mark, corners=(x + x0, y + y0, x + x1, y + min(y1, height)))
         case "cuboid":
             return replace(mark, corners=bounds(polygon(numbers(*_CUBOID))), overhangs=True)
     values = shape.get("points", "").replace(";", ",").split(",")
@@ -83,6 +87,21 @@ def _mark(shape: Element, place: str) -> Mark:
         raise Unusable("a polygon needs 3 or more points, written x,y;x,y;x,y.")
     outline = polygon([number(value, "a polygon's coordinate") for value in values])
     return replace(mark, corners=bounds(outline), outline=(outline,))
+
+
+def _painted(rle: str, width: int) -> Corners:
+    """The bounds of a mask's pixels within its stated box, which Datumaro makes the whole picture.
+
+    The runs go along the rows, bare and painted in turn.
+    """
+    ends = list(accumulate(number(run, "a run of the mask") for run in rle.split(",")))
+    runs = [(start, end - 1) for start, end in zip(ends[::2], ends[1::2], strict=False) if end > start]
+    if not runs or width < 1:
+        raise Unusable("the mask has no pixels.")
+    top, bottom = runs[0][0] // width, runs[-1][1] // width + 1
+    if any(first // width != last // width for first, last in runs):  # it goes on in the next row
+        return 0, top, width, bottom
+    return min(first % width for first, _ in runs), top, max(last % width for _, last in runs) + 1, bottom
 
 
 def _joined(parts: list[Mark]) -> Mark:

@@ -72,7 +72,7 @@ class Folder:
         for base in filter(None, (subset, by.parent, by.parent / "images", self.root)):
             if os.path.isfile(path := os.path.normpath(base / name)):  # noqa: PTH113 (takes any name)
                 return Path(path)
-        decoded = path_in_address(name) or name
+        decoded = path_in_address(name) or name.replace("\xa0", " ")  # as pasted from a web page
         matches = self._ending_like(name, by) or self._ending_like(decoded, by)
         file = PurePosixPath(decoded)
         if file.suffix.lower() in SUFFIXES:

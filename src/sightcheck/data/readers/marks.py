@@ -37,6 +37,7 @@ class Sheet:
     picture: Path | None = None
     stated_size: Size | None = None
     shown_upright: bool = False  # even where the stated size is that of the pixels as stored
+    tool: str | None = None  # that wrote the file, where it has ways of its own
     marks: list[Mark] = field(default_factory=list)
     problem: Problem | None = None
 

@@ -10,6 +10,7 @@ from sightcheck.core.pictures import read_header
 from sightcheck.core.progress import track
 from sightcheck.core.reading.text import Unusable
 from sightcheck.data.annotations import Photo, Polygon, Source, Thing
+from sightcheck.data.claims.nouns import spoken
 from sightcheck.data.readers.folder import CONTESTED, Folder
 from sightcheck.data.readers.frames import Frame, Size, same_shape
 from sightcheck.data.readers.marks import Mark, Sheet
@@ -33,7 +34,9 @@ def collect(format_name: str, classes: Iterable[str], sheets: list[Sheet], folde
     votes = [_ignores_exif(sheet.stated_size, *headers[picture]) for sheet, picture in sound]
     tool_ignores_exif = votes.count(True) > votes.count(False)
 
-    used = sorted({mark.name for sheet in sheets for mark in sheet.marks})
+    uses = Counter(mark.name for sheet in sheets for mark in sheet.marks)
+    listed = list(classes) or sorted(uses)
+    spelling = _spellings([*(name for name, _ in uses.most_common()), *listed])
     things: dict[Path, dict[object, Thing]] = {}
     for (sheet, picture), vote in zip(sound, votes, strict=True):
         found = things.setdefault(picture, {})
@@ -41,7 +44,7 @@ def collect(format_name: str, classes: Iterable[str], sheets: list[Sheet], folde
             frame = _frame(sheet, *headers[picture], tool_ignores_exif if vote is None else vote)
             for mark in sheet.marks:
                 with sheet.at(mark.place):
-                    thing = _thing(mark, frame)
+                    thing = _thing(mark, spelling[mark.name], frame)
                     found.setdefault((thing.name, thing.box), thing)
         sheet.marks.clear()  # or a large set would be held twice
     spoiled = {sheet.picture for sheet in sheets if sheet.problem}
@@ -49,15 +52,23 @@ def collect(format_name: str, classes: Iterable[str], sheets: list[Sheet], folde
     return Source(
         name="",
         format=format_name,
-        classes=tuple(dict.fromkeys(map(_composed, list(classes) or used))),
+        classes=tuple(dict.fromkeys(spelling[name] for name in listed)),
         photos=photos,
         problems=[sheet.problem for sheet in sheets if sheet.problem],
     )
 
 
-def _composed(name: str) -> str:
-    """So that é is one class, however each labeller's machine spells it."""
-    return unicodedata.normalize("NFC", name)
+def _spellings(commonest_first: list[str]) -> dict[str, str]:
+    """One class, however each labeller's machine spells é, and whether it is typed `WBC` or `wbc`."""
+    first: dict[str, str] = {}
+    spellings = {}
+    for name in commonest_first:
+        own = unicodedata.normalize("NFC", name)
+        # Case does tell short names apart, such as letters and chess pieces.
+        key = unicodedata.normalize("NFKC", spoken(own)).casefold() if len(own) > 2 else own
+        usual = first.setdefault(key, own)
+        spellings[name] = own if spoken(own) == spoken(usual) else usual  # claims already treat those as one
+    return spellings
 
 
 def _ignores_exif(stated: Size | None, upright: Size, orientation: int) -> bool | None:
@@ -82,8 +93,8 @@ def _frame(sheet: Sheet, upright: Size, orientation: int, ignores_exif: bool) ->
     return Frame(stated, stated, orientation if ignores_exif else 1)
 
 
-def _thing(mark: Mark, frame: Frame) -> Thing:
+def _thing(mark: Mark, name: str, frame: Frame) -> Thing:
     frame = replace(frame, extent=mark.extent) if mark.extent else frame
     outline = tuple(Polygon.of(frame.point(x, y) for x, y in part) for part in mark.outline if len(part) >= 3)
     box = frame.box(clipped(mark.corners, frame.extent) if mark.overhangs else mark.corners)
-    return Thing(_composed(mark.name), box, outline, mark.colour, mark.doubtful)
+    return Thing(name, box, outline, mark.colour, mark.doubtful)

@@ -10,6 +10,7 @@ from sightcheck.core.reading.values import number
 from sightcheck.data.annotations import Source
 from sightcheck.data.readers.folder import Folder
 from sightcheck.data.readers.listing import opening_of
+from sightcheck.data.readers.losses import CVAT, LABEL_STUDIO, tell_losses
 from sightcheck.data.readers.marks import Mark, Sheet
 from sightcheck.data.readers.photos import collect
 from sightcheck.data.readers.shapes import bounds, polygon
@@ -52,15 +53,20 @@ def read_yolo(files: list[Path], folder: Folder) -> Source | None:
             classes[path.parent] = _nearest(beside, path)
         _read_marks(sheet, path, classes[path.parent])
         sheets.append(sheet)
+    tools = {each.tool for each in classes.values() if each.tool}
+    if any(mark.outline for sheet in sheets for mark in sheet.marks):
+        tools.discard(CVAT)  # its exports for segmentation and oriented boxes keep those shapes
+    for tool in sorted(tools):
+        tell_losses(tool, "YOLO", folder.root)
     # A picture with no label file is background, unless its whole folder is unlabelled.
     labelled = {sheet.picture for sheet in sheets if sheet.picture}
     folders = {picture.parent for picture in labelled} if len(files) > 1 else set()
     sheets += (
         Sheet(str(path), path) for path in folder.pictures if path.parent in folders and path not in labelled
     )
-    return collect(
-        "YOLO", (name for each in classes.values() for name in each.names.values()), sheets, folder
-    )
+    listed = [name for each in classes.values() for name in each.names.values()]
+    # Label Studio lists every choice as a class, so only those that are used count.
+    return collect("YOLO", () if LABEL_STUDIO in tools else listed, sheets, folder)
 
 
 def _nearest(beside: dict[Path, list[ClassFile]], labels: Path) -> ClassFile:
@@ -75,7 +81,7 @@ def _nearest(beside: dict[Path, list[ClassFile]], labels: Path) -> ClassFile:
         raise InputError(
             f"{found[0].path} and {other.path} name different classes. Give the right one as the source."
         )
-    return found[0]
+    return max(found, key=lambda each: (each.has_keypoints, bool(each.tool)))
 
 
 def _read_marks(sheet: Sheet, path: Path, classes: ClassFile) -> None:

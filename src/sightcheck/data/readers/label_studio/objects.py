@@ -8,7 +8,7 @@ from sightcheck.core.pictures import SUFFIXES
 from sightcheck.core.reading.text import Problem, Unusable
 from sightcheck.core.reading.values import words
 from sightcheck.data.annotations import Source
-from sightcheck.data.readers.cells import under_our_names
+from sightcheck.data.readers.cells import is_blank, under_our_names
 from sightcheck.data.readers.folder import Folder
 from sightcheck.data.readers.label_studio.regions import (
     PERCENT,
@@ -25,21 +25,28 @@ from sightcheck.data.readers.renaming import path_in_address
 from sightcheck.data.readers.shapes import Corners
 
 _CLASS_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels")
+_REGION_KEY = re.compile(r'"(?:x|points|rle)"\s*:')
 
 
 def read_label_studio(files: list[Path], folder: Folder) -> Source | None:
     sheets: dict[str, Sheet] = {}
     for path in files:
         if not holds_claims(tasks := read_tasks(path)):
+            drawing = _drawing_controls(tasks)
             for task in tasks:
-                name, sheet = _sheet(task, path, folder)
+                name, sheet = _sheet(task, drawing, path, folder)
                 sheets[name] = sheet  # exports are named by their date, so the latest counts
     if not any(sheet.marks or sheet.problem for sheet in sheets.values()):
         return None  # such as a project that only sorts pictures
     return collect("Label Studio", (), list(sheets.values()), folder)
 
 
-def _sheet(task: Task, path: Path, folder: Folder) -> tuple[str, Sheet]:
+def _drawing_controls(tasks: list[Task]) -> set[str]:
+    cells = (pair for task in tasks if not isinstance(task, Problem) for pair in task[1].items())
+    return {control for control, cell in cells if isinstance(cell, list) and any(map(is_region, cell))}
+
+
+def _sheet(task: Task, drawing: set[str], path: Path, folder: Folder) -> tuple[str, Sheet]:
     if isinstance(task, Problem):
         return task.place, Sheet(task.place, problem=task)
     place, row = task
@@ -50,7 +57,9 @@ def _sheet(task: Task, path: Path, folder: Folder) -> tuple[str, Sheet]:
         # Each control that speaks of a shape repeats it: one draws it, one names it, one gives its colour.
         shapes: dict[Corners, dict[str, Region]] = defaultdict(dict)
         for control, cell in row.items():
-            if isinstance(cell, str) and re.search(r'"(?:x|points|rle)"\s*:', cell):
+            if isinstance(cell, str) and (
+                _REGION_KEY.search(cell) or (control in drawing and not is_blank(cell))
+            ):
                 raise Unusable(
                     f"the regions in {control} are not valid JSON. A spreadsheet may have cut them."
                 )

@@ -13,7 +13,7 @@ from sightcheck.data.readers.label_studio.regions import is_region
 
 Row = dict[str, Any]
 Task = tuple[str, Row] | Problem
-_FLAT_COLUMNS = {"annotation_id", "annotator", "lead_time"}  # of JSON-MIN and CSV
+_FLAT_COLUMNS = {"annotation_id", "lead_time"}  # of JSON-MIN and CSV
 _KEYS = re.compile(r'"(?:from_name|was_cancelled|lead_time)"\s*:')
 _UNLABELLED = "the task has no submitted annotation. Skipped tasks, drafts and predictions are not labels."
 
