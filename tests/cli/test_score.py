@@ -108,10 +108,26 @@ def test_eval_and_score_agree_and_never_call_the_generated_suite_viverbench(sigh
     assert not any("ViVerBench" in text for text in shown)
 
 
-@pytest.mark.parametrize("name", ["predictions.json", "scores.jsonl"])
+@pytest.mark.parametrize("name", ["predictions.json", "scores.jsonl", "samples_files/a.txt"])
 def test_eval_does_not_overwrite_what_no_run_wrote(name, sightcheck, chat_server, tmp_path):
-    (mine := tmp_path / name).write_text("mine")
+    (mine := tmp_path / name).parent.mkdir(exist_ok=True)
+    mine.write_text("mine")
     server = chat_server(lambda request: "")
     asking = "--model", "m", "--base-url", server.url, "--limit", "2"
     ended = sightcheck("eval", "viverbench", "--data", "generated", "--out", ".", *asking)
     assert (ended.status, mine.read_text(), server.requests) == (2, "mine", [])
+
+
+@pytest.mark.parametrize("name", ["figures.json", "scores.jsonl", "samples.html", "samples_files/a.txt"])
+def test_score_does_not_overwrite_what_it_did_not_write(name, sightcheck, tmp_path):
+    (mine := tmp_path / name).parent.mkdir(exist_ok=True)
+    mine.write_text("mine")
+    ended = sightcheck(*saved([row()]), "--out", ".")
+    assert (ended.status, mine.read_text()) == (2, "mine")
+    assert "would be overwritten" in ended.err
+
+
+def test_score_replaces_its_own_earlier_scores(sightcheck):
+    for answer in (True, False):
+        assert sightcheck(*saved([row(answer=answer)]), "--out", "scored").status == 0
+        assert [found.scores["accuracy"] for found in read_scores(Path("scored"))] == [answer]

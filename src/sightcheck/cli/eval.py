@@ -70,20 +70,11 @@ def evaluate(
 ) -> None:
     """Run a model or an agent on a benchmark, and score it."""
     options = Options.among(locals())
+    from sightcheck.evaluation.benchmarks.folders import claim_for_run
     from sightcheck.evaluation.benchmarks.known import find_benchmark
     from sightcheck.evaluation.benchmarks.result import result_table
 
-    _require_free(out)
+    claim_for_run(out)
     fields = find_benchmark(benchmark, options).evaluate(options, out).as_json()
     fields["page"] = str((out / "samples.html").resolve())
     show(f"{result_table(fields)}\nSamples: {fields['page']}", fields, as_json)
-
-
-def _require_free(out: Path) -> None:
-    from sightcheck.core.output_folders import claim_folder
-    from sightcheck.core.runner_log import SAMPLES, SETUP
-    from sightcheck.core.scores_log import SCORES
-    from sightcheck.core.traces import TRACES
-    from sightcheck.evaluation.benchmarks.result import FIGURES
-
-    claim_folder(out, SAMPLES, ("predictions.json", SCORES, FIGURES, SETUP, "samples.html", TRACES))

@@ -17,7 +17,6 @@ from sightcheck.cli.benchmark_options import (
 )
 from sightcheck.cli.inspect_options import ScaleOption
 from sightcheck.cli.output import JsonOption, show
-from sightcheck.core.errors import InputError
 
 
 def score(
@@ -40,15 +39,13 @@ def score(
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions that were made before, or elsewhere."""
-    from sightcheck.core.runner_log import SAMPLES
+    from sightcheck.evaluation.benchmarks.folders import claim_for_scores
     from sightcheck.evaluation.benchmarks.known import find_benchmark
     from sightcheck.evaluation.benchmarks.options import Options
     from sightcheck.evaluation.benchmarks.result import result_table
 
-    if out and (out.is_file() or (out / SAMPLES).exists()):
-        raise InputError(
-            f"--out {out}: a file or a run is there, which this would overwrite. Name a new folder."
-        )
+    if out:
+        claim_for_scores(out)
     options = Options(
         data=data,
         seed=seed,

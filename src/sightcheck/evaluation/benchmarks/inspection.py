@@ -109,8 +109,8 @@ def _write(
         )
 
     shown = (exhibit(case, dict(each.scores)) for case, each in zip(cases, result.scores, strict=True))
-    write_samples_page(out, result.title, shown, len(cases))
     result.write(out)
+    write_samples_page(out, result.title, shown, len(cases))
 
 
 def _in_words(answer: Answer) -> str:

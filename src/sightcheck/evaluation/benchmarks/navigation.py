@@ -76,8 +76,8 @@ def score(options: Options, predictions: Path, out: Path | None) -> Result:
         describe_agent(result, [row for _, row in given.rows])
     result.note_coverage(predicted, len(data.episodes))
     if out:
-        write_episodes_page(out, result, attempts, {})
         result.write(out)
+        write_episodes_page(out, result, attempts, {})
     return result
 
 

@@ -69,8 +69,8 @@ def score(options: Options, predictions: Path, out: Path | None) -> Result:
     result.notes.append(checker.note)
     result.note_coverage(len(pictured), len(known))
     if out:
-        write_page(out, title, attempts, faults)
         result.write(out)
+        write_page(out, title, attempts, faults)
     return result
 
 

@@ -46,8 +46,9 @@ class Result:
         )
 
     def write(self, out: Path) -> None:
-        write_json(out / FIGURES, self.as_json())
+        """The scores come first, and before any page, since they mark the folder as ours."""
         write_scores(out, self.scores)
+        write_json(out / FIGURES, self.as_json())
 
 
 def figure_of(scores: Sequence[SampleScore], measure: str) -> Figure:

@@ -80,8 +80,8 @@ def score(options: Options, predictions: Path, out: Path | None) -> Result:
     )
     result.count("corrected", sum(changed), "true answers differ from the data's, which were used.")
     if out:
-        write_page(out, cases, outputs)
         result.write(out)
+        write_page(out, cases, outputs)
     return result
 
 
