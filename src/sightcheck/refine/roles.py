@@ -10,6 +10,7 @@ from sightcheck.core.regions import Box
 from sightcheck.verifier.verdict import Verdict
 
 Action = Literal["add", "delete", "modify"]
+REWORK = "Change the picture so that this is true:"  # and then a claim, when no plainer edit is known
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,12 @@ def test_a_missing_thing_is_added_at_its_place_whatever_else_is_marked():
     assert lies_in(edit.region, "top left") and edit.outcome == "a red cup"
 
 
+def test_a_false_count_with_nothing_marked_supplies_one_unless_the_picture_is_a_photo():
+    false = {"There are exactly two red cups.": []}
+    assert plan(plain(("blue", LOW)), "two red cups", false).outcome == "a red cup"
+    assert plan(busy(), "two red cups", false).instruction.endswith("true: There are exactly two red cups.")
+
+
 def test_in_a_photo_a_thing_is_added_where_there_is_least_detail():
     region = plan(busy(), "a red cup", {NO_RED_CUP: []}).region
     assert min(region.x0, region.y0) >= 0.5

@@ -10,10 +10,12 @@ from scipy.stats import binomtest
 from sightcheck.core.errors import InputError
 from sightcheck.core.regions import Box, in_pixels
 from sightcheck.data.scenes.places import NINTHS, grown
+from sightcheck.refine.planning.rules import RulePlanner
 from sightcheck.refine.world import Painter, check, draw_prompts
 from sightcheck.refine.world.composing import compose
 from sightcheck.refine.world.english import read_prompt
 from sightcheck.refine.world.sight import see
+from sightcheck.verifier.verdict import Verdict
 
 FAULTLESS = Painter(0)
 PROMPT = "a red circle at the top left, a blue star in the centre and a green cross at the bottom right"
@@ -144,6 +146,13 @@ def test_a_scaled_jpeg_of_a_scene_can_be_edited(size):
 def test_a_prompt_outside_its_world_is_refused(prompt, cause):
     with pytest.raises(InputError, match=cause):
         FAULTLESS.require_drawable(prompt)
+
+
+def test_the_rules_last_resort_changes_nothing_and_does_not_fail():
+    picture = FAULTLESS.generate(PROMPT, 0)
+    edit = RulePlanner().plan(picture, "It is pretty.", {"It is pretty.": Verdict(False, 1)}, [])
+    edited = FAULTLESS.edit(picture, edit.instruction, edit.region, 0)
+    assert edited.tobytes() == picture.tobytes()
 
 
 def test_a_photo_or_an_instruction_outside_its_world_is_refused(shared_data):

@@ -9,7 +9,7 @@ from sightcheck.data.scenes.places import PLACES, lies_in, relations
 from sightcheck.refine.planning.evidence import Evidence, is_total
 from sightcheck.refine.planning.space import Patch
 from sightcheck.refine.planning.wants import Thing, Want
-from sightcheck.refine.roles import Edit
+from sightcheck.refine.roles import REWORK, Edit
 
 BACKGROUND = "the empty background"
 HALVES = {"left of": "left", "right of": "right", "above": "top", "below": "bottom"}
@@ -75,9 +75,9 @@ class Repairs:
     def _recount(self, want: Want, marked: Sequence[Patch]) -> Iterator[Edit]:
         evidence, thing = self._evidence, want.thing
         found = list(dict.fromkeys([*(p for p in marked if p.may_be(thing)), *evidence.whereabouts(thing)]))
-        if not found:
+        if not found and not evidence.space.patches:
             yield self._rework(_area(thing))
-        elif evidence.shown(thing) < want.number:
+        elif not found or evidence.shown(thing) < want.number:
             yield from self._supply(thing)
         else:
             suits = self._suits(thing)
@@ -149,8 +149,7 @@ class Repairs:
         return self._edit("modify", instruction, patch.box, thing.one)
 
     def _rework(self, region: Box | None) -> Edit:
-        instruction = f"Change the picture so that this is true: {self._claim}"
-        return self._edit("modify", instruction, region, self._claim)
+        return self._edit("modify", f"{REWORK} {self._claim}", region, self._claim)
 
 
 def _area(thing: Thing) -> Box | None:

@@ -9,6 +9,7 @@ from sightcheck.data.claims.nouns import plural
 from sightcheck.data.claims.wording import NUMBERS, PLACE_WORDS, RELATION_WORDS
 from sightcheck.data.scenes.colours import PAINTS
 from sightcheck.data.scenes.generated import SHAPES
+from sightcheck.refine.roles import REWORK
 from sightcheck.refine.world.wishes import Wish
 
 MOST_OBJECTS = 9
@@ -100,6 +101,8 @@ def _note(wish: Wish, wishes: list[Wish], again: bool) -> None:
 
 
 def read_instruction(instruction: str) -> list[Order]:
+    if instruction.startswith(REWORK):
+        return []  # the rules' last resort must end as an edit that did not help, and not as a failure
     orders = [_order(part.strip()) for part in _plain(instruction).split(".") if part.strip()]
     if not orders or None in orders:
         raise InputError(
