@@ -27,7 +27,7 @@ def omissions(
         if kind in ("remove", "recolour", "add") and params.pictures_per_photo == 1:
             cause = "build.pictures_per_photo is 1"
         elif kind in ("attribute", "recolour") and not outlined:
-            cause = "colours need outlines, and the labels have only boxes"
+            cause = "colours need outlines, and the labels have no polygons"
         else:
             cause = "too few photos have a clear object that suits them and reaches build.smallest_object"
         causes.setdefault(cause, []).append(kind)

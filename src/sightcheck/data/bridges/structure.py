@@ -55,7 +55,7 @@ class Structure:
 
 
 def build_structure(rng: Random) -> Structure:
-    """Each span has a beam and a deck, and each pier a bearing. Ten or so sides have a defect."""
+    """Each span has a beam and a deck, and each pier a bearing. Ten sides have a defect."""
     spans = rng.choice(SPANS)
     places = [
         (kind, number)
