@@ -153,6 +153,17 @@ def test_some_errors_have_several_boxes_and_true_claims_have_none(splits):
     assert not any(sample.boxes for sample in splits["train"] if sample.label)
 
 
+def test_every_number_is_set_against_its_neighbours(splits):
+    wrong = Counter()
+    for sample in splits["train"]:
+        if sample.kind == "count" and not sample.label:
+            said = re.search(rf"\b(\d|{'|'.join(NUMBERS)})\b", sample.claim.lower())[0]
+            wrong[int(said) if said.isdigit() else NUMBERS.index(said) + 1, len(sample.boxes)] += 1
+    assert max(claimed for claimed, _ in wrong) == 6
+    assert {(n, n + 1) for n in range(1, 7)} | {(n + 1, n) for n in range(1, 6)} <= wrong.keys()
+    assert sum(count for pair, count in wrong.items() if 1 not in pair) > wrong.total() / 3
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_smallest_build_fills_every_split(tmp_path, seed):
     summary = build_samples(BuildParams(scenes=1), tmp_path / "out", seed)

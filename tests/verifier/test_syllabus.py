@@ -28,6 +28,11 @@ TAUGHT = Syllabus.of(
         ("There are two circles on the left", "(a known name, a place, a number)"),
         ("There is a circle and a cross.", "several parts"),
         ("The circle is not on the left.", "a denial"),
+        ("There are seven circles.", 'counted with "seven"'),
+        ("The number of boxes is 2", 'counted with "2"'),
+        ("There are at least two boxes.", 'counted with "least"'),
+        ("There are two or more boxes.", "several parts"),
+        ("There are fewer than two boxes.", 'counted with "fewer"'),
     ],
 )
 def test_what_was_not_taught_is_named(claim, gap):
@@ -40,7 +45,7 @@ def test_what_was_not_taught_is_named(claim, gap):
         "I can spot a big, bright red circle.",
         "The photograph depicts two crosses.",
         "In the foreground there is a box.",
-        "A total of three circles hover here.",
+        "A total of two circles hover here.",
         "There is not a circle in the lower right.",
     ],
 )

@@ -9,9 +9,10 @@ from sightcheck.core.sections.data import BuildParams
 from sightcheck.core.workers import Workers
 from sightcheck.data.claims.material import Material
 from sightcheck.data.edits.pairs import Editor, addition, recolouring, removal
-from sightcheck.data.scenes.generated import draw_scene
+from sightcheck.data.scenes.generated import draw_lookalikes, draw_scene
 
 # Taken in turn, so that even a small split has every kind of error.
+# An edit needs a thing that can be named alone, so lookalikes are left as they are.
 TREATMENTS: tuple[Editor | None, ...] = (removal, recolouring, addition, None, None)
 FEWEST_SCENES = 3
 
@@ -39,7 +40,7 @@ def _material(split: Split, number: int, images: Path, seed: int) -> Material:
     rng = Random(f"{seed} {split} {number}")
     editor = TREATMENTS[number % len(TREATMENTS)]
     while True:
-        canvas = draw_scene(rng)
+        canvas = draw_scene(rng) if editor else draw_lookalikes(rng)
         material = Material(picture_key(canvas.image), split)
         if editor is None:
             material.add(canvas, images, "png", rng)

@@ -17,6 +17,10 @@ PLACE = re.compile(
     r"|above|below|over|under(?:neath)?|beneath"
 )
 DENIAL = re.compile(r"(?<!there )\b(is|are)(?: not|n['\u2019]t)\b", re.IGNORECASE)
+# A head reads an unseen one of these as some number that it knows, and a bound as an exact count.
+QUANTITY = re.compile(rf"{NUMBER}|zero|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty|dozens?|hundreds?")
+AMOUNT = rf"\b(?:one|{NUMBER})\b"
+BOUND = re.compile(rf"\bat (least|most) {AMOUNT}|(\w+) than {AMOUNT}|{AMOUNT} or (more|fewer|less)")
 TRAITS = {
     "a place": PLACE,
     "a number": re.compile(NUMBER),
@@ -61,12 +65,20 @@ class Syllabus(BaseModel, frozen=True):
             return f'Training claims seldom or never spoke of "{name}" (their commonest names: {known})'
         if (kind := _kind(claim, self.names)) not in self.kinds:
             return f"No training claim was of this kind ({kind})"
+        if quantity := self._unknown_quantity(claim):
+            return f'No training claim counted with "{quantity}"'
         return None
 
     def opposite(self, claim: str) -> str | None:
         """For "X is not Y", "X is Y" if that was taught."""
         plain, denials = DENIAL.subn(r"\1", claim)
         return plain if denials == 1 and not self.gap(plain) else None
+
+    def _unknown_quantity(self, claim: str) -> str | None:
+        words = _words(claim)
+        bounds = [word for found in BOUND.findall(" ".join(words)) for word in found if word]
+        quantities = [*filter(QUANTITY.fullmatch, words), *bounds]
+        return next((word for word in quantities if _stem(word) not in self.words), None)
 
     def _unknown_name(self, claim: str) -> str | None:
         """New words after a determiner ("a dog"), unless they only qualify a name ("a big circle")."""

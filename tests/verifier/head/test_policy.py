@@ -68,6 +68,24 @@ def test_it_learns_to_box_errors_in_two_pictures(squares):
     assert matched_score(answer.regions, boxes) > 0.6
 
 
+def test_true_counts_alone_teach_which_number_is_which(squares):
+    boxes = [Box(x / 4, y / 2, x / 4 + 0.2, y / 2 + 0.4) for x in range(3) for y in range(2)]
+    true = replace(squares.train[0], label=True, boxes=(), kind="count")
+    samples = [
+        replace(true, claim=f"There are {word} squares.", subject=tuple(boxes[:number]))
+        for number, word in ((4, "four"), (5, "five"), (6, "six"))
+    ]
+    policy = new_head(squares, head={"width": 16, "stray_words": 0})
+    optimiser = torch.optim.Adam(policy.network.parameters(), lr=3e-3)
+    for _ in range(60):
+        optimiser.zero_grad()
+        policy.supervised_loss(samples).backward()
+        optimiser.step()
+
+    reading = policy.network(policy._inputs([sample.question for sample in samples]))
+    assert (reading.tallies.argmax(dim=1) + 1).tolist() == [4, 5, 6]
+
+
 @pytest.mark.parametrize(("region", "kind"), [("box", Box), ("point", Point)])
 def test_regions_are_of_the_chosen_kind_and_inside_the_picture(squares, region, kind):
     groups = new_head(squares, region=region).sample(mixed_questions(squares), 8, torch.Generator())

@@ -10,6 +10,7 @@ Kind = Literal["object", "count", "position", "attribute", "remove", "recolour",
 Form = Literal["identity", "presence", "count", "place", "relation", "colour"]
 KINDS: tuple[Kind, ...] = ("object", "count", "position", "attribute", "remove", "recolour", "add")
 PRESENT, ABSENT = "present", "absent"
+MOST_COUNTED = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +31,7 @@ class Observation:
     subject: tuple[Box, ...]  # also the error, when the claim gives another answer
     landmark: tuple[Box, ...] = ()
     arguable: frozenset[str] = frozenset()  # other answers that are not surely wrong
+
+    @property
+    def number(self) -> int | None:
+        return int(self.answer) if self.topic.form == "count" else None

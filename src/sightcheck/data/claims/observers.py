@@ -6,14 +6,14 @@ from random import Random
 
 from sightcheck.core.regions import Box
 from sightcheck.data.annotations import Thing
-from sightcheck.data.claims.observations import ABSENT, PRESENT, Observation, Topic
+from sightcheck.data.claims.observations import ABSENT, MOST_COUNTED, PRESENT, Observation, Topic
 from sightcheck.data.scenes.colours import PAINTS
 from sightcheck.data.scenes.places import GRIDS, PLACES, clear_of, lies_in, place_of, relations
 from sightcheck.data.scenes.scene import Mention, Scene
 
-MOST_COUNTED = 6
 MOST_RELATED = 8  # pairs grow with the square of the things
 ABSENCES_TRIED = 6
+ANYTHING = Mention()
 
 
 def observe(scene: Scene, rng: Random) -> list[Observation]:
@@ -56,10 +56,12 @@ def _identities_and_colours(scene: Scene) -> Iterator[Observation]:
 def _numbers(scene: Scene, rng: Random) -> Iterator[Observation]:
     """Counts, presence and absence."""
     shown = dict.fromkeys(mention for thing in scene.sound_things for mention in scene.mentions(thing))
-    for mention in shown:
-        things = scene.all_of(mention)
-        if things and len(things) <= MOST_COUNTED:
+    for mention in (*shown, ANYTHING):
+        things = scene.all_of(mention) or []
+        # With no picture of one too many, the highest number would be learnt as "that many or more".
+        if 0 < len(things) <= MOST_COUNTED + 1:
             yield Observation(Topic("count", "count", mention), str(len(things)), _boxes(things))
+        if 0 < len(things) <= MOST_COUNTED and mention != ANYTHING:
             yield Observation(Topic("object", "presence", mention), PRESENT, _boxes(things))
     complete = scene.labelling.complete
     for name in rng.sample(complete, min(len(complete), ABSENCES_TRIED)):

@@ -1,7 +1,8 @@
 """Find pictures that differ on a topic, and let each make the other's claim false.
 
 Every match gives each of its two pictures one true and one false claim. So neither a claim's words
-nor a picture with its editing marks says anything of the label alone.
+nor a picture with its editing marks says anything of the label alone. The exception is a number too
+high to be claimed, which only refutes.
 """
 
 from collections import Counter, defaultdict
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
-from sightcheck.data.claims.observations import Kind, Observation, Topic
+from sightcheck.data.claims.observations import MOST_COUNTED, Kind, Observation, Topic
 from sightcheck.data.claims.twins import Sighting, Twins
 from sightcheck.data.scenes.kinship import akin
 
@@ -33,13 +34,21 @@ def pair_sightings(sightings: Sequence[Sighting], room: Counter[Path], rng: Rand
             match = matcher.match(picture, TURNS[turn[picture] % len(TURNS)])
             idle[picture] = 0 if match else idle[picture] + 1
             if match:
-                yield Twins(*match)
-                yield Twins(*reversed(match))
+                for true, false in (match, match[::-1]):
+                    if (true.observation.number or 0) <= MOST_COUNTED:
+                        yield Twins(true, false)
 
 
 def _contradict(first: Observation, second: Observation) -> bool:
     arguable = first.answer in second.arguable or second.answer in first.arguable
     return not arguable and not akin(first.answer, second.answer)
+
+
+def _rivalry(seen: Observation, alike: Sequence[Sighting]) -> float:
+    """The weight of another answer: how common it is or, for a count, how near."""
+    if seen.number is None:
+        return len(alike)
+    return (seen.number - int(alike[0].observation.answer)) ** -4
 
 
 class _Matcher:
@@ -63,7 +72,10 @@ class _Matcher:
         if not forms or not self.has_room(picture):
             return None
         for _ in range(TOPICS_TRIED):
-            first = self._freshest(self.rng.choices(self.rng.choice(forms), k=3))
+            form = self.rng.choice(forms)
+            # Most counts in a picture are of one thing, and teach little about two or three.
+            weights = [(sighting.observation.number or 1) ** 2 for sighting in form]
+            first = self._freshest(self.rng.choices(form, weights, k=3))
             if first and (second := self._partner(first)):
                 for sighting in (first, second):
                     self.uses[id(sighting)] += 1
@@ -74,7 +86,8 @@ class _Matcher:
     def _partner(self, first: Sighting) -> Sighting | None:
         answers = self.by_topic[first.observation.topic]
         others = [group for answer, group in answers.items() if answer != first.observation.answer]
-        groups = self.rng.choices(others, weights=list(map(len, others)), k=PARTNERS_TRIED)
+        weights = [_rivalry(first.observation, group) for group in others]
+        groups = self.rng.choices(others, weights, k=PARTNERS_TRIED)
         tried = map(self.rng.choice, groups)
         return self._freshest([other for other in tried if _contradict(first.observation, other.observation)])
 

@@ -103,7 +103,7 @@ def _slots(topic: Topic, answer: str, rng: Random) -> dict[str, str]:
                 "landmark": _definite(topic.landmark, rng),
             }
         case "count":
-            number = NUMBERS[answer] if rng.random() < 0.65 else answer
+            number = NUMBERS.get(answer, answer) if rng.random() < 0.65 else answer
             verb, noun = ("is", thing) if answer == "1" else ("are", things)
             slots |= {"number": number, "are": verb, "counted": f"{number} {noun}", "things": things}
         case "presence":

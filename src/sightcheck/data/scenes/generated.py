@@ -14,6 +14,7 @@ from sightcheck.data.scenes.scene import Labelling, Scene
 
 SIZE = 256
 SMALLEST, LARGEST, GAP, BORDER = 0.14, 0.30, 0.04, 0.02
+LARGEST_LOOKALIKE, LIKENESS = 0.26, 0.6
 
 
 def _around(corners: int, radii: tuple[float, ...] = (1.0,)) -> tuple[tuple[float, float], ...]:
@@ -39,7 +40,21 @@ LABELLING = Labelling(complete=tuple(SHAPES), exhaustive=True, patch_resembles="
 
 
 def draw_scene(rng: Random) -> Canvas:
-    things = scatter(rng, rng.choice((2, 3, 3, 4, 4, 5)))
+    return _paint(scatter(rng, rng.choice((2, 3, 3, 4, 4, 5))), rng)
+
+
+def draw_lookalikes(rng: Random) -> Canvas:
+    """Things that share a shape, a colour or both. Chance alone seldom gives three of a kind to count."""
+    first, *others = scatter(rng, rng.randint(3, 7), largest=LARGEST_LOOKALIKE)
+    things = [first]
+    for thing in others:
+        name = first.name if rng.random() < LIKENESS else thing.name
+        colour = first.colour if rng.random() < LIKENESS else thing.colour
+        things.append(shape(name, str(colour), thing.box.x0, thing.box.y0, thing.box.x1 - thing.box.x0))
+    return _paint(things, rng)
+
+
+def _paint(things: list[Thing], rng: Random) -> Canvas:
     image = Image.new("RGB", (SIZE, SIZE), draw_background(rng))
     for thing in things:
         image.paste(shade_of(str(thing.colour), rng), mask=mask_of(thing, image.size))

@@ -1,8 +1,7 @@
 """How many objects have a shape or a colour. Twins differ by one, and hold as many objects in all."""
 
 from sightcheck.data.claims.nouns import plural
-from sightcheck.data.claims.observations import Topic
-from sightcheck.data.claims.observers import MOST_COUNTED
+from sightcheck.data.claims.observations import MOST_COUNTED, Topic
 from sightcheck.data.claims.wording import word
 from sightcheck.data.scenes.colours import PAINTS
 from sightcheck.data.scenes.generated import SHAPES, scatter

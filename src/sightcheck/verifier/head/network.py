@@ -35,6 +35,7 @@ class Reading:
     roles: Tensor  # [questions, roles, patches]: logits that a patch fills a role
     thing_shapes: Tensor  # [questions, patches, 4]: `shapes` before the claim adjusts them
     centres: Tensor  # [patches, 2]
+    tallies: Tensor  # [questions, most counted]: what 1, 2, … subjects would add to the log-odds
 
 
 class HeadNetwork(nn.Module):
@@ -87,6 +88,7 @@ class HeadNetwork(nn.Module):
             roles=roles,
             thing_shapes=thing_shapes,
             centres=centres,
+            tallies=(said @ self.counted.weight).cumsum(dim=-1) * 16 / said.shape[-1],
         )
 
     def _evidence(self, roles: Tensor, features: Tensor, corners: Tensor, centres: Tensor) -> Tensor:

@@ -19,7 +19,7 @@ CORE = 0.7  # patches further out in a box show background too
 def supervised_loss(reading: Reading, samples: Sequence[Sample]) -> Tensor:
     labels = torch.tensor([float(sample.label) for sample in samples])
     loss = VERDICT_WEIGHT * binary_cross_entropy_with_logits(reading.log_odds, labels, reduction="sum")
-    loss = loss + _count_loss(reading.counts, samples)
+    loss = loss + _count_loss(reading.counts, samples) + _tally_loss(reading.tallies, samples)
     subjects = [sample.subject or sample.boxes for sample in samples]
     landmarks = [sample.landmark for sample in samples]
     for logits, shapes, boxes in (
@@ -38,6 +38,15 @@ def _count_loss(logits: Tensor, samples: Sequence[Sample]) -> Tensor:
     counts = [min(len(sample.boxes), logits.shape[1] - 1) for sample in samples]
     targets = torch.tensor([count if use else -1 for count, use in zip(counts, known, strict=True)])
     return cross_entropy(logits, targets, ignore_index=-1, reduction="sum")
+
+
+def _tally_loss(logits: Tensor, samples: Sequence[Sample]) -> Tensor:
+    """A true count shows what its number means. From verdicts alone, some runs never tell four from five."""
+    targets = [
+        len(sample.subject) - 1 if sample.label and sample.kind == "count" else -1 for sample in samples
+    ]
+    weights = torch.arange(1.0, logits.shape[1] + 1) ** 2 / 5  # high numbers are rare, and their words alike
+    return cross_entropy(logits, torch.tensor(targets), weights, ignore_index=-1, reduction="sum")
 
 
 def _pointing_loss(logits: Tensor, shapes: Tensor, boxes: Sequence[Sequence[Box]], centres: Tensor) -> Tensor:
