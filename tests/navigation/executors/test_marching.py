@@ -70,3 +70,16 @@ def test_frontiers_alone_lead_over_the_stairs_and_the_map_leads_back(rover, stai
     assert robot.go(start) == "arrived"
     assert (robot.map.floor, robot.walked - walked < 1.25 * shortest) == (0, True)
     assert not any(frontier.stairs for frontier in robot.map.frontiers())
+
+
+def test_a_banister_that_was_seen_from_above_is_no_short_cut_back_up(rover, stairwell):
+    start = 6.8, STOREY, 1.3
+    robot = rover(stairwell, start, Robot(turn_degrees=15))
+    while robot.position[1] > 0.01:
+        robot.look_around()
+        lowest = min(robot.map.frontiers(), key=lambda each: each.point[1])
+        assert robot.go(lowest.point, 0.4) == "arrived"
+    assert robot.go((3.2, 0, 2.2)) == "arrived"
+    shortest, collisions = robot.simulator.floorplan.distance(robot.position, start), robot.collisions
+    assert robot.map.distance(start) == pytest.approx(shortest, rel=0.15)
+    assert (robot.go(start), robot.collisions) == ("arrived", collisions)

@@ -40,6 +40,14 @@ class Building:
     def on_stairs(self) -> bool:
         return abs(self.track[-1][1] - self.floor.level) > 0.1 and not self._on_the_flat()
 
+    @property
+    def slope(self) -> np.ndarray | None:
+        """On stairs, their rise a metre along X and Z, by the last few steps."""
+        if not self.on_stairs:
+            return None
+        x, rise, z = np.subtract(self.track[-1], self.track[-4:][0])
+        return rise * np.array([x, z]) / max(x * x + z * z, self.robot.step**2)
+
     def walk_to(self, position: Point) -> None:
         last = self.track[-1]
         if position == last:

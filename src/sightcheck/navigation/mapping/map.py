@@ -41,7 +41,7 @@ class Map:
         floor = self.building.floor
         if observation.depth is not None:
             floor.add(
-                scan(observation.depth, pose, self.robot, floor.level, self.on_stairs), pose.position[1]
+                scan(observation.depth, pose, self.robot, floor.level, self.building.slope), pose.position[1]
             )
         if observation.collided:
             note_bump(floor, before, pose)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sightcheck.navigation.mapping.grid import CELL, cells_of
+from sightcheck.navigation.mapping.grid import CELL, cells_of, place_of
 from sightcheck.navigation.mapping.points import from_world, thinned, to_world
 from sightcheck.navigation.senses import Pose, Robot
 
@@ -12,6 +12,7 @@ STEEPEST = 0.9  # rise over run: 42 degrees
 # Steps that begin below the frame must rise this much and this high, or they may be a bed with a pillow.
 FLIGHT_RISE, FLIGHT_HEIGHT = 0.3, 0.8
 FLOOR_REACH = 2.3  # a floor's map holds ground up to this far above and below its level
+ABOVE_THE_STEPS = 0.55  # lower than a banister, and more than the error in a flight's slope
 NOISE = 0.03
 LONGEST_VIEW = 10.0
 
@@ -29,8 +30,9 @@ class Scan:
     obstacle_heights: np.ndarray
 
 
-def scan(frame: np.ndarray, pose: Pose, robot: Robot, level: float, on_stairs: bool) -> Scan:
-    """`level` is the height of the floor whose map takes the scan."""
+def scan(frame: np.ndarray, pose: Pose, robot: Robot, level: float, slope: np.ndarray | None) -> Scan:
+    """`level` is the height of the floor whose map takes the scan. `slope` is of the flight underfoot."""
+    on_stairs = slope is not None
     depth, across, up = thinned(frame, robot)
     depth, up = depth[::-1], up[::-1]
     feet = pose.position[1]
@@ -51,6 +53,11 @@ def scan(frame: np.ndarray, pose: Pose, robot: Robot, level: float, on_stairs: b
 
     steps = ground & on_this_floor & (on_stairs | (np.abs(heights) > 2 * NOISE))
     right = depth * across
+    if slope is not None:
+        # A banister's top falls away like the steps below it. As ground, it would hide its own side.
+        flight = (to_world(pose, depth, right) - place_of(pose.position)) @ slope
+        lowest = level - feet if level < feet else -np.inf
+        steps &= (flight >= 0) | (heights < np.maximum(flight, lowest) + ABOVE_THE_STEPS)
     clear, flat, drops = _floor_cells(pose, robot, depth, across, up, heights, view)
     if on_stairs:  # the feet are level with no floor, and all that lies below them would be a drop
         flat = drops = flat[:0]
