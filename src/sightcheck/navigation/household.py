@@ -71,6 +71,13 @@ def same_thing(a: str, b: str) -> bool:
     return is_a(a, b) or is_a(b, a)
 
 
+def names_for(name: str) -> list[str]:
+    """With its synonyms, since a detector may know a "fridge" and not a "refrigerator"."""
+    plain = " ".join(_words(name))
+    others = [word for word, meant in _SYNONYMS.items() if meant == plain]
+    return list(dict.fromkeys([name, plain, *others])) if others else [name]
+
+
 @lru_cache(maxsize=4096)
 def rooms_of(name: str) -> frozenset[str]:
     """Empty for what may stand anywhere."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from sightcheck.navigation.harness.bearings import degrees_left
 from sightcheck.navigation.harness.entities import Entity
+from sightcheck.navigation.harness.going import last_guess
 from sightcheck.navigation.harness.graph import Place
 from sightcheck.navigation.harness.plausibility import misfit, note_company, stands_in
 from sightcheck.navigation.harness.state import State
@@ -89,14 +90,16 @@ def _recalled(state: State, relevance: dict[Entity, float]) -> list[Place]:
 def _objects(
     state: State, places: list[Place], rooms: dict[Entity, int | None], relevance: dict[Entity, float]
 ) -> list[Target]:
-    sought, gated = _sought(state), _gated(state)
+    sought, gated, guess = _sought(state), _gated(state), last_guess(state)
 
     def urgency(entity: Entity) -> tuple[float, float]:
         # An instruction's landmarks are sought room by room.
         here = 0.4 * (state.task.kind == "instruction" and rooms[entity] == state.room)
-        return -relevance[entity] - here, math.dist(entity.position, state.pose.position)
+        return -relevance[entity] - here - (entity is guess), math.dist(entity.position, state.pose.position)
 
     known = dict.fromkeys([*state.working.hypotheses.values(), *(e for p in places for e in p.contains)])
+    if guess:
+        known[guess] = None
     targets = []
     for entity in sorted(known, key=urgency)[:OBJECTS]:
         name = next(filter(entity.viewpoints, sought), entity.label)
@@ -115,6 +118,9 @@ def _objects(
                 sides=entity.sides(name),
                 rival=entity.rival(name),
                 misfit=bool(gated and misfit(entity, name)),
+                faint=bool(gated and entity.faint(name)),
+                outshone=any(other.outshines(entity, name) for other in known),
+                last_guess=entity is guess,
                 stand_in=bool(gated and stands_in(entity, gated)),
                 doubtful=entity.doubtful,
                 here=entity.floor == state.map.floor and rooms[entity] == state.room,

@@ -75,7 +75,7 @@ def _completion(state: State, proposal: Proposal) -> Ruling | None:
     # The stop gate judges the last subgoal.
     if proposal.completes is not None and state.progress.left and (lack := lacking(state)):
         return refuse("subgoal", f"Subgoal {proposal.completes} is not done: {lack}.", "navigate_to")
-    if proposal.abandons is None or state.progress.walked >= LOST:
+    if proposal.abandons is None or state.progress.walked >= LOST or state.last_guess:
         return None
     # A landmark is sought in its room, and a door or stairs anywhere.
     untried = state.frontiers.current.values()
@@ -95,8 +95,12 @@ def _evidence(state: State, proposal: Proposal) -> Ruling | None:
     views = target.views if isinstance(target, Entity) else {target.view: target.step}
     if proposal.evidence not in views:
         return refuse("provenance", f"The evidence must be a view that showed {target.id}.")
+    if isinstance(target, Entity) and target.faint(state.progress.active.landmark or ""):
+        return None  # it can only be a guess, and the detector may never show it again
     age = state.step - views[proposal.evidence]
-    if age > (FRESH_STEPS if proposal.tool == "navigate_to" else FRESH_STEPS_TO_STOP):
+    # What the frame cuts off may be missed however often it is looked at.
+    lenient = proposal.tool == "navigate_to" or (isinstance(target, Entity) and state.is_too_near(target))
+    if age > (FRESH_STEPS if lenient else FRESH_STEPS_TO_STOP):
         here = state.pose.position
         point = target.nearest(here) if isinstance(target, Entity) else target.position
         in_sight = math.dist(point, here) < PASSING and state.map.visible(here, point)

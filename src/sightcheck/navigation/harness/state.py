@@ -5,6 +5,8 @@ from collections.abc import Generator
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
+
 from sightcheck.core.errors import InputError
 from sightcheck.navigation.harness.bearings import ahead, apart, degrees_left
 from sightcheck.navigation.harness.entities import Entity, Sighting, same_object, thinned
@@ -14,10 +16,10 @@ from sightcheck.navigation.harness.layers import Layers
 from sightcheck.navigation.harness.memory import ProgressMemory, ReflectionMemory, WorkingMemory
 from sightcheck.navigation.harness.rooms import TALL, Rooms
 from sightcheck.navigation.harness.trail import Trail
-from sightcheck.navigation.household import COMMON, same_thing
+from sightcheck.navigation.household import COMMON, names_for, same_thing
 from sightcheck.navigation.mapping.frontiers import Frontier
 from sightcheck.navigation.mapping.map import Map
-from sightcheck.navigation.mapping.points import points_of
+from sightcheck.navigation.mapping.points import focal_length, points_of
 from sightcheck.navigation.perception import Detector
 from sightcheck.navigation.planners.protocol import Subgoal
 from sightcheck.navigation.senses import (
@@ -36,7 +38,8 @@ T = TypeVar("T")
 Acting = Generator[Command, Observation, T]
 
 WORKING_STEPS = 40  # how long a hypothesis lives unseen
-DETECTOR_METRES, DETECTOR_DEGREES = 2.0, 55  # a frame this near to a detected one is not worth its cost
+DETECTOR_METRES, DETECTOR_DEGREES = 1.0, 55  # a frame this near to a detected one is not worth its cost
+WATCH_METRES, WATCH_WITHIN = 0.45, 3.5  # between frames of the object walked to, once it is this near
 WORTH_A_LOOK = 1.0  # square metres of unmapped floor
 NO_PERCEPTION = "The observation has no detections, and the agent no detector. Give one of the two."
 
@@ -68,7 +71,12 @@ class State:
         self._named, self._entry_of_subgoal = 0, self.trail.entry
         self._detected: list[Pose] = []
         landmarks = list(dict.fromkeys(s.landmark for s in subgoals if s.landmark))
-        self.phrases = landmarks + [c for c in COMMON if not any(same_thing(c, name) for name in landmarks)]
+        common = [c for c in COMMON if not any(same_thing(c, name) for name in landmarks)]
+        # What the detector is asked for, and the label that each phrase stands for.
+        self.phrases = {phrase: name for name in landmarks for phrase in names_for(name)}
+        self.phrases |= {name: name for name in landmarks + common}
+        self.watched: Entity | None = None  # the object that is being walked to
+        self.last_guess: Entity | None = None  # the one that the last steps are kept for
 
     @property
     def pose(self) -> Pose:
@@ -153,11 +161,12 @@ class State:
             raise InputError(NO_PERCEPTION)
         if self.detector is None:
             self.perceive(list(observation.detections or ()))
-        elif closely or not any(map(self._is_like_this_view, self._detected)):
+        elif closely or self._is_worth_detecting():
             yield from self.colour()
             assert self.observation.colour is not None
             self._detected.append(self.pose)
-            self.perceive(self.detector.detect(self.observation.colour, self.phrases))
+            found = self.detector.detect(self.observation.colour, list(self.phrases))
+            self.perceive([replace(one, label=self.phrases.get(one.label, one.label)) for one in found])
 
     def colour(self, *, needed: bool = True) -> Acting[None]:
         """Add colour to the current view."""
@@ -179,17 +188,41 @@ class State:
             sighting = Sighting(detection, points, self.map.floor_of((x, y, z)))
             entity = same_object(sighting, [other for other in self.entities.values() if other not in found])
             if entity is None:
-                entity, self._named = Entity(f"e{self._named}", sighting.floor), self._named + 1
+                entity = Entity(f"e{self._named}", sighting.floor, scored=self.detector is not None)
+                self._named += 1
             entity.add(sighting, self.pose.position, self.view, self.step)
             self.entities[entity.id] = self.working.hypotheses[entity.id] = entity
             if self.graph:
                 self.graph.observe(entity, self.step)
             found.append(entity)
+            for other in self.entities.values():
+                if other is not entity and other.scored:
+                    other.overlay(sighting, self.pose.position)
         return found
 
-    def _is_like_this_view(self, pose: Pose) -> bool:
-        turned = abs(degrees_left(pose.heading, self.pose.heading))
-        return math.dist(pose.position, self.pose.position) < DETECTOR_METRES and turned < DETECTOR_DEGREES
+    def is_too_near(self, entity: Entity) -> bool:
+        """Whether the frame would cut its top or its foot off. A detector then misses it, or misnames it."""
+        assert self.observation.depth is not None
+        rows, columns = self.observation.depth.shape
+        here = self.pose.position
+        furthest = np.abs(entity.points[:, 1] - here[1] - self.robot.camera_height).max()
+        return bool(
+            furthest > apart(entity.nearest(here), here) * rows / 2 / focal_length(columns, self.robot)
+        )
+
+    def _is_worth_detecting(self) -> bool:
+        here, heading, metres = self.pose.position, self.pose.heading, DETECTOR_METRES
+        if entity := self.watched:
+            in_view = (
+                abs(degrees_left(heading, heading_to(here, entity.position))) < self.robot.view_degrees / 2
+            )
+            if in_view and apart(entity.nearest(here), here) < WATCH_WITHIN:
+                metres = WATCH_METRES
+        return not any(
+            math.dist(pose.position, here) < metres
+            and abs(degrees_left(pose.heading, heading)) < DETECTOR_DEGREES
+            for pose in self._detected
+        )
 
     def _move(self, observation: Observation) -> None:
         if observation.depth is None:

@@ -72,6 +72,8 @@ def _agreement(target: Entity, name: str) -> Ruling | None:
         return refuse("stop_semantic", f"In more views, {target.id} is a {rival}.")
     if reason := misfit(target, name):
         return refuse("stop_semantic", f"{target.id} is unlike a {name}: it {reason}.")
-    if not target.confirmed(name):
-        return refuse("stop_semantic", f"{target.id} was seen as a {name} from one side only.", "observe")
-    return None
+    if target.confirmed(name):
+        return None
+    how = "too faintly" if target.scored else "from one side only"
+    advice: Tool | None = None if target.faint(name) else "observe"
+    return refuse("stop_semantic", f"{target.id} was seen as a {name} {how}.", advice)

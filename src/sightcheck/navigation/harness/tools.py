@@ -9,9 +9,10 @@ import numpy as np
 from sightcheck.core.regions import Box
 from sightcheck.navigation.executors.protocol import Executor
 from sightcheck.navigation.harness.bearings import apart
+from sightcheck.navigation.harness.checks import FRESH_STEPS
 from sightcheck.navigation.harness.entities import Entity
 from sightcheck.navigation.harness.goals import Spot
-from sightcheck.navigation.harness.going import NEAR, approach, explore, in_doubt, news_of, to_walk
+from sightcheck.navigation.harness.going import NEAR, approach, explore, in_doubt, news_of, size_up, to_walk
 from sightcheck.navigation.harness.state import Acting, State
 from sightcheck.navigation.harness.walking import (
     STAND_OFF,
@@ -40,6 +41,7 @@ class Tools:
     def run(self, proposal: Proposal) -> Acting[Result]:
         target, query = self.state.find(proposal.target), (proposal.query or "").strip()
         entity = target if isinstance(target, Entity) else None
+        self.state.watched = entity
         match proposal.tool:
             case "observe":
                 return (yield from self.observe(entity))
@@ -64,7 +66,9 @@ class Tools:
             yield from state.act(None, closely=True)
             return "done", ""
         name = in_doubt(state, entity)
-        if name and to_walk(state, entity) <= NEAR:
+        if name and entity.scored and to_walk(state, entity) <= NEAR:
+            yield from size_up(state, self.executor, entity)
+        elif name and to_walk(state, entity) <= NEAR:
             entity.circled = True
             if side := other_side(state, entity, name):
                 yield from walk(state, self.executor, side, 0.2, lambda: None)
@@ -73,8 +77,11 @@ class Tools:
                 yield from walk(state, self.executor, side, 0.2, lambda: None)
         elif entity.doubtful and not entity.may_be(state.progress.active.landmark or ""):
             yield from examine(state, self.executor, entity, news_of(state))
-        seen = yield from look_at(state, entity)
-        return ("done", "") if seen else ("not_found", f"{entity.id} is not seen.")
+        if (yield from look_at(state, entity)):
+            return "done", ""
+        if state.is_too_near(entity) and state.step - entity.last_step <= FRESH_STEPS:
+            return "done", f"{entity.id} is too near to be seen whole."
+        return "not_found", f"{entity.id} is not seen."
 
     def observe_panorama(self) -> Acting[Result]:
         state, began = self.state, self.state.step

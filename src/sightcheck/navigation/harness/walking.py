@@ -13,6 +13,7 @@ from sightcheck.navigation.planners.protocol import Outcome
 from sightcheck.navigation.senses import Action, Command, Point, heading_to
 
 STAND_OFF = 0.65  # metres from an object's surface
+VANTAGE = 1.5  # the same, for a detector's look: nearer, a level camera cuts its foot off
 LONGEST_DETOUR = 2.5  # metres, to see a second side
 STANDPOINTS = 24  # tried around an object
 
@@ -37,7 +38,8 @@ def look_at(state: State, entity: Entity) -> Acting[bool]:
     """Whether it was seen. A detector may miss it in one view, so both neighbouring views are tried."""
     began = state.views
     yield from face(state, entity.position)
-    for turn in (None, Action.LEFT, Action.RIGHT, Action.RIGHT):
+    hopeless = entity.scored and state.is_too_near(entity)
+    for turn in (None,) if hopeless else (None, Action.LEFT, Action.RIGHT, Action.RIGHT):
         if seen := state.views > began and entity.last_view == state.view:
             break
         yield from state.act(turn, closely=True)
@@ -102,7 +104,7 @@ def _standpoints(state: State, entity: Entity, useful: Callable[[Point], bool]) 
     spots, room = {}, state.room_of(entity)
     for heading in np.linspace(0, math.tau, STANDPOINTS, endpoint=False).tolist():
         extents = (entity.points - middle) @ ahead((0, 0, 0), heading, 1)
-        spot = ahead(middle, heading, float(extents.max()) + STAND_OFF)
+        spot = ahead(middle, heading, float(extents.max()) + (VANTAGE if entity.scored else STAND_OFF))
         fits = useful(spot) and state.rooms.of(spot, entity.floor) == room
         if fits and state.map.stand_near(np.array([spot]), 0.15):
             spots[spot] = state.map.distance(spot, within=0.1)

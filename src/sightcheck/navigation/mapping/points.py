@@ -62,7 +62,12 @@ def points_of(observation: Observation, detection: Detection, robot: Robot) -> n
         chosen = inside & (depth > 0) & (np.abs(heights) > ABOVE_THE_FLOOR)
         if chosen.any():
             # A box also holds what stands behind the object, and the edges of things in front of it.
-            near = np.quantile(depth[chosen], 0.25)
-            chosen &= (depth > near - OBJECT_DEPTH / 2) & (depth < near + OBJECT_DEPTH)
+            middle = chosen & np.outer(_inner(down, box.y0, box.y1), _inner(along, box.x0, box.x1))
+            near = np.quantile(depth[middle if middle.any() else chosen], 0.25)
+            chosen &= (depth > near - OBJECT_DEPTH / 4) & (depth < near + OBJECT_DEPTH)
     x, z = to_world(observation.pose, depth[chosen], (depth * across)[chosen]).T
     return np.column_stack([x, heights[chosen] + observation.pose.position[1], z])
+
+
+def _inner(fractions: np.ndarray, start: float, end: float) -> np.ndarray:
+    return np.abs(fractions - (start + end) / 2) <= (end - start) / 3

@@ -111,6 +111,9 @@ class Target(BaseModel):
     sides: int = 0  # from which an object bore that label
     rival: str | None = None  # a label that it bore from more sides
     misfit: bool = False  # its size or its room speaks against that label
+    faint: bool = False  # it was looked at, and its scores are too low for a stop
+    outshone: bool = False  # another object bore that label with far higher scores
+    last_guess: bool = False  # it is the likeliest, and the steps left only just lead there
     stand_in: bool = False  # they speak for what the task ends at, in its place
     doubtful: bool = False  # another side may yet show another label
     size: float = 0.0  # a frontier's width in metres

@@ -9,6 +9,7 @@ from sightcheck.navigation.senses import Task
 
 THERE = 0.1  # metres left to walk
 PASSED = 1.5  # the same, for a landmark on the way
+LOOKALIKE = 6.0  # metres further that a surer object is worth
 FAILED = "unreachable", "collision", "no_progress", "not_found"
 
 # A frontier costs its distance and these, all in metres.
@@ -38,7 +39,10 @@ class RulePlanner:
         ]
         # An instruction's landmark is in the room that the instruction has led to.
         in_room = now.kind == "instruction" and now.walked < LOST and not now.new_room
-        target = _best(now, [t for t in fitting if not (t.rival or t.misfit) and (t.here or not in_room)])
+        if guess := next((t for t in now.objects if t.last_guess), None):
+            return _settle_for(now, subgoal, guess)
+        likely = [t for t in fitting if not (t.rival or t.misfit or t.faint)]
+        target = _best(now, [t for t in likely if t.here or not in_room])
         more_here = now.unseen_degrees or any(f.here and f.kind == "frontier" for f in now.frontiers)
         if in_room and more_here and target and _is_behind(now, target):
             target = None
@@ -84,6 +88,7 @@ def _best(now: Situation, targets: list[Target]) -> Target | None:
 
     def cost(target: Target) -> float:
         detour = target.off_course / 30 + 20 * abs(target.floors) if now.kind == "instruction" else 0.0
+        detour += LOOKALIKE * target.outshone
         return (target.distance or 0.0) + detour + 3 * (1 - target.confidence) - 2 * (target.id == pursued)
 
     return min(targets, key=cost, default=None)
@@ -146,14 +151,20 @@ def _last_resort(now: Situation, subgoal: Subgoal, fitting: list[Target], in_roo
         or [t for t in suspects if t in fitting]
         or [t for t in suspects if room_fit(room, [t.label]) < 0]
     )
+    if faint := [t for t in odd if t.faint]:
+        return _settle_for(now, subgoal, max(faint, key=lambda target: target.confidence))
     doubtful = [t for t in (odd or suspects) if t.doubtful]
     if doubtful and not any(t in fitting and t.sides > 1 for t in odd):
         return Proposal(tool="observe", target=doubtful[0].id, reason=f"Is it a {subgoal.landmark}?")
     guess = _best(now, odd or (suspects if sure else []))
-    if guess and (guess.distance or 0.0) > THERE:
+    return _settle_for(now, subgoal, guess) if guess else None
+
+
+def _settle_for(now: Situation, subgoal: Subgoal, guess: Target) -> Proposal:
+    if (guess.distance or 0.0) > THERE:
         return _pursue(now, guess)
     reason = f"No {subgoal.landmark} can be confirmed, and this is the likeliest spot."
-    return Proposal(tool="request_stop", abandons=subgoal.id, reason=reason) if guess else None
+    return Proposal(tool="request_stop", abandons=subgoal.id, reason=reason)
 
 
 def _cost(now: Situation, subgoal: Subgoal, frontier: Target) -> float:
