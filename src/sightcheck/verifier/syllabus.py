@@ -20,7 +20,7 @@ DENIAL = re.compile(r"(?<!there )\b(is|are)(?: not|n['\u2019]t)\b", re.IGNORECAS
 # A head reads an unseen one of these as some number that it knows, and a bound as an exact count.
 QUANTITY = re.compile(rf"{NUMBER}|zero|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty|dozens?|hundreds?")
 AMOUNT = rf"\b(?:one|{NUMBER})\b"
-BOUND = re.compile(rf"\bat (least|most) {AMOUNT}|(\w+) than {AMOUNT}|{AMOUNT} or (more|fewer|less)")
+BOUND = re.compile(rf"\b(?:at (least|most)|(\w+) than) {AMOUNT}|{AMOUNT} or (more|fewer|less)")
 TRAITS = {
     "a place": PLACE,
     "a number": re.compile(NUMBER),

@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from sightcheck.core.regions import Box
 from sightcheck.core.samples import Sample
 from sightcheck.verifier.head import geometry
-from sightcheck.verifier.head.network import LANDMARK, SUBJECT, Reading
+from sightcheck.verifier.head.network import LANDMARK, MOST_COUNTED, SUBJECT, Reading
 
 BOX_WEIGHT = 3.0
 VERDICT_WEIGHT = 2.0
@@ -42,10 +42,9 @@ def _count_loss(logits: Tensor, samples: Sequence[Sample]) -> Tensor:
 
 def _tally_loss(logits: Tensor, samples: Sequence[Sample]) -> Tensor:
     """A true count shows what its number means. From verdicts alone, some runs never tell four from five."""
-    targets = [
-        len(sample.subject) - 1 if sample.label and sample.kind == "count" else -1 for sample in samples
-    ]
-    weights = torch.arange(1.0, logits.shape[1] + 1) ** 2 / 5  # high numbers are rare, and their words alike
+    numbers = [len(sample.subject) if sample.label and sample.kind == "count" else 0 for sample in samples]
+    targets = [number - 1 if number <= MOST_COUNTED else -1 for number in numbers]
+    weights = torch.arange(1.0, MOST_COUNTED + 1) ** 2 / 5  # high numbers are rare, and their words alike
     return cross_entropy(logits, torch.tensor(targets), weights, ignore_index=-1, reduction="sum")
 
 
