@@ -25,7 +25,7 @@ from sightcheck.data.scenes.scene import Scene
 def count_claims(scene: Scene, rng: Random) -> Iterator[tuple[str, int, bool]]:
     """Each claim in a wording of the test split, the real number, and whether it is right."""
     for seen in observe(scene, rng):
-        if real := seen.number:
+        if (real := seen.number) is not None:
             for claimed in range(max(1, real - 1), min(real + 1, MOST_COUNTED) + 1):
                 yield word(seen.topic, str(claimed), str(real), "test", rng), real, claimed == real
 

@@ -58,6 +58,11 @@ def place_in(text):
     return Box(x0, y0, x1, y1)
 
 
+def number_in(text):
+    number = re.search(rf"\b(\d|{'|'.join(NUMBERS)})\b", text)
+    return number and (int(number[0]) if number[0].isdigit() else NUMBERS.index(number[0]) + 1)
+
+
 def oracle(sample):
     """Whether the claim holds, and the boxes of the things that it is about."""
     text, shapes = sample.claim.lower(), shapes_in(sample.images[0])
@@ -79,8 +84,7 @@ def oracle(sample):
         if relation[0].startswith(("left", "right")):
             return apart[relation[0][0]], [box]
         return (box.centre.y < other.centre.y) == (relation[0] in ("above", "higher")), [box]
-    if number := re.search(rf"\b(\d|{'|'.join(NUMBERS)})\b", text):
-        count = int(number[0]) if number[0].isdigit() else NUMBERS.index(number[0]) + 1
+    if count := number_in(text):
         return len(named(phrases[0])) == count, [box for *_, box in named(phrases[0])]
     subject = next((phrase for phrase in phrases if text[: phrase.start()].endswith("the ")), None)
     if subject is None:
@@ -157,11 +161,10 @@ def test_every_number_is_set_against_its_neighbours(splits):
     wrong = Counter()
     for sample in splits["train"]:
         if sample.kind == "count" and not sample.label:
-            said = re.search(rf"\b(\d|{'|'.join(NUMBERS)})\b", sample.claim.lower())[0]
-            wrong[int(said) if said.isdigit() else NUMBERS.index(said) + 1, len(sample.boxes)] += 1
+            wrong[number_in(sample.claim.lower()) or 0, len(sample.boxes)] += 1
     assert max(claimed for claimed, _ in wrong) == 6
-    assert {(n, n + 1) for n in range(1, 7)} | {(n + 1, n) for n in range(1, 6)} <= wrong.keys()
-    assert sum(count for pair, count in wrong.items() if 1 not in pair) > wrong.total() / 3
+    assert {(n, n + 1) for n in range(7)} | {(n + 1, n) for n in range(6)} <= wrong.keys()
+    assert sum(count for pair, count in wrong.items() if min(pair) > 1) > wrong.total() / 4
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -72,6 +72,7 @@ def _numbers(scene: Scene, rng: Random) -> Iterator[Observation]:
                 others = scene.matching(Mention(name))
                 boxes = _boxes(others) if len(others) == 1 else ()
                 yield Observation(Topic("object", "presence", mention), ABSENT, boxes)
+                yield Observation(Topic("count", "count", mention), "0", ())
 
 
 def _places(scene: Scene, sole: Sequence[tuple[Thing, Mention]], rng: Random) -> Iterator[Observation]:

@@ -44,6 +44,12 @@ def _contradict(first: Observation, second: Observation) -> bool:
     return not arguable and not akin(first.answer, second.answer)
 
 
+def _worth(sighting: Sighting) -> float:
+    """Most counts in a picture are of none or one, and teach little about two or three."""
+    number = sighting.observation.number
+    return 1 if number is None else number**2 + 0.1
+
+
 def _rivalry(seen: Observation, alike: Sequence[Sighting]) -> float:
     """The weight of another answer: how common it is or, for a count, how near."""
     if seen.number is None:
@@ -73,9 +79,7 @@ class _Matcher:
             return None
         for _ in range(TOPICS_TRIED):
             form = self.rng.choice(forms)
-            # Most counts in a picture are of one thing, and teach little about two or three.
-            weights = [(sighting.observation.number or 1) ** 2 for sighting in form]
-            first = self._freshest(self.rng.choices(form, weights, k=3))
+            first = self._freshest(self.rng.choices(form, list(map(_worth, form)), k=3))
             if first and (second := self._partner(first)):
                 for sighting in (first, second):
                     self.uses[id(sighting)] += 1

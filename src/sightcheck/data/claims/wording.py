@@ -1,12 +1,13 @@
 """Put a claim into words, in one of the many ways that people would."""
 
 import re
+from dataclasses import replace
 from random import Random
 from typing import Any
 
 from sightcheck.core.samples import Split
 from sightcheck.data.claims.nouns import plural, singular, with_article
-from sightcheck.data.claims.observations import Topic
+from sightcheck.data.claims.observations import ABSENT, Topic
 from sightcheck.data.claims.templates import TEMPLATES
 from sightcheck.data.scenes.scene import Mention
 
@@ -59,6 +60,8 @@ RELATION_WORDS = {
 
 def word(topic: Topic, answer: str, denied: str, split: Split, rng: Random) -> str:
     """The claim that `answer` holds, in words that surely rule out `denied`."""
+    if topic.form == "count" and answer == "0":
+        topic, answer = replace(topic, form="presence"), ABSENT
     templates = TEMPLATES[answer if topic.form == "presence" else topic.form][split]
     if topic.form == "count" and int(answer) < int(denied):
         # "You can see two dogs" is not surely false of three.

@@ -23,7 +23,7 @@ def _implied(prompt: str) -> Iterator[Want]:
     # Totals hold only when every thing of the prompt was understood.
     exact = closed and new and not any(want.kind == "other" for want in wants)
     for want in things:
-        # A verifier never learns to count to zero, so presence is asked apart.
+        # A false count does not say that a thing is missing, so presence is asked apart.
         yield Want("present", Thing(want.thing.name) if want.kind == "colour" else want.thing.anywhere)
         yield want if want.kind == "colour" else Want("present", want.thing)
         if want.kind == "count":
