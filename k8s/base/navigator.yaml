@@ -35,8 +35,8 @@ spec:
             - {name: SIGHTCHECK_JOBS, value: /replays}
             - name: SIGHTCHECK_PLANNER_API_KEY
               valueFrom: {secretKeyRef: {name: navigate, key: SIGHTCHECK_PLANNER_API_KEY, optional: true}}
-            - name: SIGHTCHECK_NAVDP_KEY
-              valueFrom: {secretKeyRef: {name: navigate, key: SIGHTCHECK_NAVDP_KEY, optional: true}}
+            - name: SIGHTCHECK_NAVDP_API_KEY
+              valueFrom: {secretKeyRef: {name: navigate, key: SIGHTCHECK_NAVDP_API_KEY, optional: true}}
             - {name: HF_TOKEN, valueFrom: {secretKeyRef: {name: sightcheck, key: HF_TOKEN, optional: true}}}
             # torch would start a thread for each of the node's cores.
             - {name: OMP_NUM_THREADS, valueFrom: {resourceFieldRef: {resource: requests.cpu}}}

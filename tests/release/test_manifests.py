@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 
 from sightcheck.cli.main import app
 from sightcheck.core.privacy import NO_TELEMETRY
+from sightcheck.navigation.executors import navdp_client
 from sightcheck.release.kube import KubernetesError, connect
 
 ROOT = Path(__file__).parents[2]
@@ -108,6 +109,7 @@ def test_episodes_meet_one_pod_that_needs_no_model_version(overlay):
     assert (deployment["replicas"], deployment["strategy"]) == (1, {"type": "Recreate"})
     assert named["Service", "navigator"]["selector"] == deployment["template"]["metadata"]["labels"]
     assert serve.make_context("serve", container["args"][2:]).params["navigation_only"]
+    assert navdp_client.KEY_VARIABLE in {variable["name"] for variable in container["env"]}
 
 
 def test_the_sightcheck_commands_parse_and_name_the_pinned_version(overlay):
