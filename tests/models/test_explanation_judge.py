@@ -19,9 +19,9 @@ def test_a_real_judge_ranks_right_explanations_above_wrong_ones():
     assert min(right, reworded) > 1.5 * max(wrong, repeated) > 0
 
 
-def test_a_local_chat_models_score_does_not_depend_on_its_batch(monkeypatch):
+def test_a_local_chat_models_score_does_not_depend_on_its_batch(force_dtype):
     # In bfloat16, rounding alone moves a score by 0.06.
-    monkeypatch.setattr("sightcheck.models.backbone._dtype", lambda *_: torch.float32)
+    force_dtype(torch.float32)
     judge = open_judge("HuggingFaceTB/SmolLM2-135M-Instruct")
     both = cases("A long way round to say that it is green. <|im_end|>", TRUTH)
     together = judge.agreement(both)

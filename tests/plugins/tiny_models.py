@@ -98,3 +98,16 @@ def tiny_model(tmp_path_factory):
         return ModelParams(name=str(folder), dtype=dtype, device="cpu")
 
     return make
+
+
+@pytest.fixture
+def force_dtype(monkeypatch):
+    """Loaded models are remembered with their type, which must reach neither this test nor the next."""
+    from sightcheck.models.backbone import release_backbones
+
+    def force(dtype):
+        release_backbones()
+        monkeypatch.setattr("sightcheck.models.backbone._dtype", lambda *_: dtype)
+
+    yield force
+    release_backbones()

@@ -94,8 +94,8 @@ def test_a_seed_gives_one_picture_of_any_size(artist, kind, small_flux):
     assert first.size == (45, 61) and first == again != other
 
 
-def test_one_copy_of_the_weights_draws_and_edits_in_the_chosen_type(tiny_pipeline, monkeypatch):
-    monkeypatch.setattr("sightcheck.models.backbone._dtype", lambda *_: torch.bfloat16)
+def test_one_copy_of_the_weights_draws_and_edits_in_the_chosen_type(tiny_pipeline, force_dtype):
+    force_dtype(torch.bfloat16)
     generator, editor = open_artists(str(tiny_pipeline("plain")))
     assert generator.generator.unet is editor.editor.unet
     assert editor.editor.unet.dtype == torch.bfloat16

@@ -62,9 +62,9 @@ def folder_of(tiny_model, tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def float32(monkeypatch):
+def float32(force_dtype):
     """In bfloat16, padding changes the rounding enough to turn a random model's close calls."""
-    monkeypatch.setattr("sightcheck.models.backbone._dtype", lambda *_: torch.float32)
+    force_dtype(torch.float32)
 
 
 @pytest.fixture(autouse=True)
