@@ -18,7 +18,10 @@ PLACE = re.compile(
 )
 DENIAL = re.compile(r"(?<!there )\b(is|are)(?: not|n['\u2019]t)\b", re.IGNORECASE)
 # A head reads an unseen one of these as some number that it knows, and a bound as an exact count.
-QUANTITY = re.compile(rf"{NUMBER}|zero|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty|dozens?|hundreds?")
+QUANTITY = re.compile(
+    rf"{NUMBER}|zero|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty|dozens?|hundreds?"
+    r"|none|neither|single|sole|lone|pairs?|couple|trio|few|several|many|multiple|all|every|each"
+)
 AMOUNT = rf"\b(?:one|{NUMBER})\b"
 BOUND = re.compile(rf"\b(?:at (least|most)|(\w+) than) {AMOUNT}|{AMOUNT} or (more|fewer|less)")
 TRAITS = {
