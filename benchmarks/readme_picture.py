@@ -16,7 +16,7 @@ from sightcheck.core.samples import Sample
 
 OUT = Path("docs/verdicts.png")
 SHOWN = [("position", True), ("attribute", False), ("object", False), ("count", False)]
-SIDE, MARGIN, CAPTION = 256, 12, 72
+SIDE, MARGIN, CAPTION = 256, 12, 92
 
 
 def choose(samples: list[Sample]) -> list[Sample]:
