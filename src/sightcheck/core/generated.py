@@ -11,6 +11,11 @@ def is_stamped(folder: Path, format_key: str) -> bool:
     return (folder / STAMP).is_file() and format_key.encode() in (folder / STAMP).read_bytes()
 
 
+def lies_in_stamped(path: Path, format_key: str) -> bool:
+    real = path.resolve()
+    return any(is_stamped(folder, format_key) for folder in (real, *real.parents))
+
+
 def require_count(count: int, things: str, most: int) -> None:
     if not 1 <= count <= most:
         raise InputError(f"{count} {things}: give a number from 1 to {most:,}.")

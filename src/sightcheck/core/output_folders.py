@@ -17,8 +17,12 @@ def claim_folder(folder: Path, record: str, others: Iterable[str]) -> bool:
         return True
     for name in others:
         if os.path.lexists(folder / name):
-            raise InputError(f"{folder / name}: this would be overwritten. Move it, or use another folder.")
+            raise would_overwrite(folder / name)
     return False
+
+
+def would_overwrite(path: Path) -> InputError:
+    return InputError(f"{path}: this would be overwritten. Move it, or use another folder.")
 
 
 def changed_settings(before: Settings, now: Settings) -> list[str]:

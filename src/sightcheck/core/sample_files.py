@@ -76,10 +76,10 @@ def read_table(path: Path) -> pa.Table:
     return table
 
 
-def holds_samples(path: Path) -> bool:
-    """Whether `write_samples` wrote it."""
+def is_parquet_of(path: Path, format_key: bytes = FORMAT_KEY) -> bool:
+    """Whether it is a Parquet file with that stamp, by default that of samples."""
     try:
-        return path.is_file() and FORMAT_KEY in (pq.read_schema(path).metadata or {})
+        return path.is_file() and format_key in (pq.read_schema(path).metadata or {})
     except (OSError, pa.ArrowException):
         return False
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from sightcheck.core.generated import is_stamped
-from sightcheck.core.sample_files import holds_samples, read_samples
+from sightcheck.core.generated import lies_in_stamped
+from sightcheck.core.sample_files import is_parquet_of, read_samples
 from sightcheck.core.samples import GENERATED, GENERATED_SOURCES, SPLITS
 
 _ANY_FORMAT = '"sightcheck'  # how the key in every stamp begins
@@ -22,7 +22,7 @@ def generated_origins(pictures: Iterable[Path]) -> dict[Path, str]:
     origins: dict[Path, str] = {}
     for folder, held in folders.items():
         real = folder.resolve()
-        if any(is_stamped(above, _ANY_FORMAT) for above in (real, *real.parents)):
+        if lies_in_stamped(real, _ANY_FORMAT):
             origins |= dict.fromkeys(held, GENERATED)
         elif drawn := _drawn_by_build(real):
             origins |= {picture: drawn[picture.name] for picture in held if picture.name in drawn}
@@ -32,7 +32,7 @@ def generated_origins(pictures: Iterable[Path]) -> dict[Path, str]:
 def _drawn_by_build(images: Path) -> dict[str, str]:
     return {
         picture.name: sample.source
-        for path in filter(holds_samples, (images.parent / f"{split}.parquet" for split in SPLITS))
+        for path in filter(is_parquet_of, (images.parent / f"{split}.parquet" for split in SPLITS))
         for sample in read_samples(path)
         if sample.source in GENERATED_SOURCES
         for picture in sample.images

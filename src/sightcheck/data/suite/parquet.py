@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from sightcheck.core.errors import InputError
 from sightcheck.core.files import atomic_file
+from sightcheck.core.sample_files import is_parquet_of
 from sightcheck.core.samples import GENERATED_SUITE
 from sightcheck.data.suite.rows import SUITE_NAME, SuiteRow
 
@@ -34,7 +35,7 @@ SCHEMA = pa.schema(
 
 
 def write_suite(path: Path, rows: Iterable[SuiteRow]) -> None:
-    if path.exists() and not _is_suite(path):
+    if path.exists() and not is_parquet_of(path, FORMAT_KEY):
         raise InputError(f"{path}: already there, and not a file that this command wrote. Name a new file.")
     records = map(_record, rows)
     with atomic_file(path) as draft, pq.ParquetWriter(draft, SCHEMA) as writer:
@@ -55,10 +56,3 @@ def _record(row: SuiteRow) -> dict[str, object]:
         "boxes": [box.coordinates for box in row.boxes],
         "box_pictures": [box.picture for box in row.boxes],
     }
-
-
-def _is_suite(path: Path) -> bool:
-    try:
-        return path.is_file() and FORMAT_KEY in (pq.read_schema(path).metadata or {})
-    except pa.ArrowException:
-        return False

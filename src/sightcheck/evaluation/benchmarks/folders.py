@@ -3,18 +3,18 @@
 from pathlib import Path
 
 from sightcheck.core.errors import InputError
-from sightcheck.core.output_folders import claim_folder
+from sightcheck.core.output_folders import claim_folder, would_overwrite
 from sightcheck.core.pages.samples import PAGE, THUMBNAILS
 from sightcheck.core.runner_log import SAMPLES, SETUP
 from sightcheck.core.scores_log import SCORES, read_scores
 from sightcheck.core.traces import TRACES
-from sightcheck.evaluation.benchmarks.result import FIGURES
+from sightcheck.evaluation.benchmarks.result import FIGURES, PREDICTIONS
 
 RESULTS = (SCORES, FIGURES, PAGE, THUMBNAILS)
 
 
 def claim_for_run(out: Path) -> None:
-    claim_folder(out, SAMPLES, ("predictions.json", SETUP, TRACES, *RESULTS))
+    claim_folder(out, SAMPLES, (PREDICTIONS, SETUP, TRACES, *RESULTS))
 
 
 def claim_for_scores(out: Path) -> None:
@@ -25,6 +25,4 @@ def claim_for_scores(out: Path) -> None:
         try:
             read_scores(out)
         except InputError:
-            raise InputError(
-                f"{out / SCORES}: this would be overwritten. Move it, or use another folder."
-            ) from None
+            raise would_overwrite(out / SCORES) from None

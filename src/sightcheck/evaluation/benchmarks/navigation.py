@@ -10,7 +10,6 @@ from sightcheck.core.runner_log import SAMPLES
 from sightcheck.core.samples import GENERATED
 from sightcheck.evaluation.benchmarks.navigation_data import KINDS, Data, count_up_to, load_data
 from sightcheck.evaluation.benchmarks.navigation_routes import (
-    PREDICTIONS,
     Route,
     Step,
     positions_of,
@@ -21,7 +20,7 @@ from sightcheck.evaluation.benchmarks.navigation_routes import (
 from sightcheck.evaluation.benchmarks.navigation_running import check_request, describe_agent, run_episodes
 from sightcheck.evaluation.benchmarks.navigation_scores import Attempt, score_attempts, write_episodes_page
 from sightcheck.evaluation.benchmarks.options import Options
-from sightcheck.evaluation.benchmarks.result import Result
+from sightcheck.evaluation.benchmarks.result import PREDICTIONS, Result
 from sightcheck.navigation.episodes import Episode
 from sightcheck.navigation.scene_files import find_scene, open_scene
 from sightcheck.navigation.scoring import Distances, measure_distances

@@ -15,10 +15,10 @@ from sightcheck.core.reading.text import read_text
 from sightcheck.core.reading.values import brief
 from sightcheck.core.runner_log import SAMPLES, Row
 from sightcheck.evaluation.benchmarks.prediction_files import Placed, by_id, read_prediction_rows
+from sightcheck.evaluation.benchmarks.result import PREDICTIONS
 from sightcheck.navigation.driving import Walk
 from sightcheck.navigation.senses import Point
 
-PREDICTIONS = "predictions.json"
 SHAPE = '{"position": [x, y, z], "heading": radians, "stop": true or false}'
 Coordinate = Annotated[float, Field(gt=-1e6, lt=1e6)]
 

@@ -11,7 +11,7 @@ from sightcheck.core.scores_log import SampleScore, write_scores
 from sightcheck.core.statistics import Figure, format_interval, format_number, mean_figure
 
 FORMAT_VERSION = 1
-FIGURES = "figures.json"
+FIGURES, PREDICTIONS = "figures.json", "predictions.json"
 GENERATED_NOTE = "These cases are generated: drawn scenes, which say little about photos or published scores."
 
 
@@ -46,7 +46,7 @@ class Result:
         )
 
     def write(self, out: Path) -> None:
-        """The scores come first, and before any page, since they mark the folder as ours."""
+        """The scores come first, since in a folder with no run they are what marks it as ours."""
         write_scores(out, self.scores)
         write_json(out / FIGURES, self.as_json())
 

@@ -17,7 +17,7 @@ from sightcheck.evaluation.benchmarks.answerers import count_effort, open_chat, 
 from sightcheck.evaluation.benchmarks.kept_answers import scoring_folder
 from sightcheck.evaluation.benchmarks.options import Options
 from sightcheck.evaluation.benchmarks.prediction_files import read_prediction_rows
-from sightcheck.evaluation.benchmarks.result import Result
+from sightcheck.evaluation.benchmarks.result import PREDICTIONS, Result
 from sightcheck.evaluation.benchmarks.tables import locate, parquet_files
 from sightcheck.evaluation.benchmarks.viverbench_rows import (
     Case,
@@ -35,7 +35,6 @@ from sightcheck.verifier.chat.replies import with_think_tags
 if TYPE_CHECKING:
     from sightcheck.evaluation.benchmarks.trained import Trained
 
-PREDICTIONS = "predictions.json"
 THINK_FIRST = "Reason first, between <{0}> and </{0}>, and give your answer after that."
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from sightcheck.core.files import atomic_folder, write_json
-from sightcheck.core.generated import STAMP, is_stamped, require_count, require_empty
+from sightcheck.core.generated import STAMP, lies_in_stamped, require_count, require_empty
 from sightcheck.core.progress import track
 from sightcheck.navigation.episodes import Episode, write_episodes
 from sightcheck.navigation.houses.house import House
@@ -51,4 +51,4 @@ def series(title: str, count: int, seed: int) -> Iterator[tuple[str, House]]:
 
 def is_generated(path: Path) -> bool:
     """Of such a folder, or anything in it."""
-    return any(is_stamped(folder, FORMAT_KEY) for folder in (path, *path.resolve().parents))
+    return lies_in_stamped(path, FORMAT_KEY)

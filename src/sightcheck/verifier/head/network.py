@@ -12,6 +12,7 @@ from sightcheck.verifier.head.encoders import ClaimEncoder, PictureEncoder, mlp
 SUBJECT, LANDMARK = 0, 1
 ROLES = 4  # the warm-up teaches the first two; the rest are the network's to use
 MOST_COUNTED = 10
+AGREEMENT_GAIN, COUNT_GAIN = 4, 4
 EXCLUDED = -1e4
 
 
@@ -81,14 +82,16 @@ class HeadNetwork(nn.Module):
         trust = trust + (torch.arange(ROLES) == SUBJECT)
         errors = (trust[:, None] @ roles).squeeze(1) + 8 * changes[..., 0]
         return Reading(
-            log_odds=self.verdict(state).squeeze(-1) + agreement.mean(dim=-1) * 4,
+            log_odds=self.verdict(state).squeeze(-1) + agreement.mean(dim=-1) * AGREEMENT_GAIN,
             counts=self.count(state),
             errors=errors.masked_fill(absent, EXCLUDED),
             shapes=thing_shapes + changes[..., 1:] / 4,
             roles=roles,
             thing_shapes=thing_shapes,
             centres=centres,
-            tallies=(said @ self.counted.weight).cumsum(dim=-1) * 16 / said.shape[-1],
+            tallies=(said @ self.counted.weight).cumsum(dim=-1)
+            * (COUNT_GAIN * AGREEMENT_GAIN)
+            / said.shape[-1],
         )
 
     def _evidence(self, roles: Tensor, features: Tensor, corners: Tensor, centres: Tensor) -> Tensor:
@@ -101,7 +104,9 @@ class HeadNetwork(nn.Module):
         places = attention.detach() @ geometry.middles(corners)
         apart = places[:, SUBJECT] - places[:, LANDMARK]
         related = torch.cat([(3 * apart).tanh(), (12 * apart).tanh()], dim=-1)
-        found: Tensor = self.seen(seen.flatten(1)) + self.counted(4 * counted) + self.related(2 * related)
+        found: Tensor = (
+            self.seen(seen.flatten(1)) + self.counted(COUNT_GAIN * counted) + self.related(2 * related)
+        )
         return found
 
 
